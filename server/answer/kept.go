@@ -33,10 +33,7 @@ func Keep(id, name string, value any) error {
 	if err != nil {
 		return err
 	}
-	if err := os.MkdirAll(KeptPath(id, ""), 0o700); err != nil {
-		return err
-	}
-	return config.WriteFile(KeptPath(id, name), data)
+	return config.Replace(KeptPath(id, name), data)
 }
 
 // Recall reads what Keep stored. It fails with fs.ErrNotExist once that is due

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"confer/server/testkit"
 )
 
 func useFile(t *testing.T, text string) {
@@ -20,26 +22,15 @@ func useFile(t *testing.T, text string) {
 }
 
 func overwrite(t rapid.TB, text string) {
-	must(t, os.WriteFile(Path(), []byte(text), 0o600))
+	testkit.Must(t, os.WriteFile(Path(), []byte(text), 0o600))
 }
 
-func must(t rapid.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-func fileText(t rapid.TB) string {
-	data, err := os.ReadFile(Path())
-	must(t, err)
-	return string(data)
-}
+func fileText(t rapid.TB) string { return testkit.ReadFile(t, Path()) }
 
 func TestProvidersMergeKeyByKey(t *testing.T) {
 	useFile(t, `{"providers": {"mimo": {"enabled": true}, "ollama": {"model": "mine", "fallback_url": " 10.0.0.2 "}}}`)
 	s, err := Load()
-	must(t, err)
+	testkit.Must(t, err)
 	if mimo := s.Providers["mimo"]; mimo.Off() || mimo.Kind != OpenCode || !mimo.DefaultModel {
 		t.Errorf("mimo = %+v", mimo)
 	}
@@ -104,8 +95,8 @@ func TestStoreKeepsTheLastGoodSettings(t *testing.T) {
 	}
 	overwrite(t, `{"local_only": true}`)
 	_, err := store.Current()
-	must(t, err)
-	for _, spoil := range []func(){func() { overwrite(t, "") }, func() { must(t, os.Remove(Path())) }} {
+	testkit.Must(t, err)
+	for _, spoil := range []func(){func() { overwrite(t, "") }, func() { testkit.Must(t, os.Remove(Path())) }} {
 		spoil()
 		if s, err := store.Current(); err == nil || !s.LocalOnly {
 			t.Errorf("got %+v, %v", s, err)
@@ -115,13 +106,13 @@ func TestStoreKeepsTheLastGoodSettings(t *testing.T) {
 
 func TestEditsKeepCommentsAndLayout(t *testing.T) {
 	useFile(t, "// top\n{\n  // why\n  \"paused\": false, // beside\n  \"local_only\": true // last\n}\n")
-	must(t, SetText("paused", "true"))
-	must(t, SetText("providers.ollama.model", "7"))
-	must(t, SetText("chain", "ollama, codex"))
-	must(t, AddRoot(Root{Path: "~/a&b"}))
-	must(t, AddRoot(Root{Path: "~/c"}))
-	must(t, AddRoot(Root{Path: "~/c/", LocalOnly: true}))
-	must(t, Unset("local_only"))
+	testkit.Must(t, SetText("paused", "true"))
+	testkit.Must(t, SetText("providers.ollama.model", "7"))
+	testkit.Must(t, SetText("chain", "ollama, codex"))
+	testkit.Must(t, AddRoot(Root{Path: "~/a&b"}))
+	testkit.Must(t, AddRoot(Root{Path: "~/c"}))
+	testkit.Must(t, AddRoot(Root{Path: "~/c/", LocalOnly: true}))
+	testkit.Must(t, Unset("local_only"))
 	const want = `// top
 {
   // why
@@ -160,29 +151,29 @@ func TestAnyEditsReadBackAndKeepEveryComment(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		overwrite(t, "{ // c1\r\n\"paused\" /* c2 */ : false /* c3 */, // c4\r\n\"roots\": [ // c5\r\n{\"path\": \"~/0\" /* c7 */}, // c6\r\n]}")
 		want, err := Load()
-		must(t, err)
+		testkit.Must(t, err)
 		for range rapid.IntRange(1, 4).Draw(t, "edits") {
 			switch rapid.IntRange(0, 4).Draw(t, "edit") {
 			case 0:
 				want.Paused = true
-				must(t, Set("paused", true))
+				testkit.Must(t, Set("paused", true))
 			case 1:
 				want.Paused = false
-				must(t, Unset("paused"))
+				testkit.Must(t, Unset("paused"))
 			case 2:
 				root := Root{Path: "~/" + strconv.Itoa(len(want.Roots)) + rapid.StringMatching(`[a-z"*{},\t é]{0,6}x`).Draw(t, "path")}
 				if want.rootIndex(root.Path) < 0 {
 					want.Roots = append(want.Roots, root)
 				}
-				must(t, AddRoot(root))
+				testkit.Must(t, AddRoot(root))
 			case 3:
 				if len(want.Roots) > 0 {
-					must(t, RemoveRoot(want.Roots[0].Path))
+					testkit.Must(t, RemoveRoot(want.Roots[0].Path))
 					want.Roots = want.Roots[1:]
 				}
 			case 4:
 				want.Roots = []Root{}
-				must(t, Set("roots", want.Roots))
+				testkit.Must(t, Set("roots", want.Roots))
 			}
 		}
 		if got, err := Load(); err != nil || !reflect.DeepEqual(got, want) {
@@ -239,7 +230,7 @@ func FuzzEdit(f *testing.F) {
 			return
 		}
 		doc := document{value}
-		must(t, doc.set("http.port", 99))
+		testkit.Must(t, doc.set("http.port", 99))
 		doc.remove("paused")
 		want.HTTP.Port, want.Paused = 99, false
 		if _, got, err := parse(doc.Pack()); err != nil || !reflect.DeepEqual(got, want) {
@@ -258,10 +249,10 @@ func TestAnEmptyKeyIsNotTheWholeFile(t *testing.T) {
 
 func TestAFolderListedTwiceIsRemovedWhole(t *testing.T) {
 	useFile(t, `{"roots": [{"path": "~/a", "local_only": true}, {"path": "~/b"}, {"path": "~/a/"}]}`)
-	must(t, RemoveRoot("~/a"))
-	must(t, SetText("roots.0.exclude", "*.{sql,csv}, dumps"))
+	testkit.Must(t, RemoveRoot("~/a"))
+	testkit.Must(t, SetText("roots.0.exclude", "*.{sql,csv}, dumps"))
 	settings, err := Load()
-	must(t, err)
+	testkit.Must(t, err)
 	if want := []Root{{Path: "~/b", Exclude: []string{"*.{sql,csv}", "dumps"}}}; !reflect.DeepEqual(settings.Roots, want) {
 		t.Errorf("got %+v", settings.Roots)
 	}

@@ -3,8 +3,6 @@
 package e2e
 
 import (
-	"bytes"
-	"encoding/json"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -14,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"confer/server/testkit"
 	"confer/server/testkit/standin"
 )
@@ -22,7 +22,7 @@ import (
 type save struct {
 	file     string
 	args     []string
-	old, new []byte
+	old, new string
 }
 
 // savingHome returns a home and its saves, with what each does undisturbed. The
@@ -31,7 +31,7 @@ func savingHome(t *testing.T) (*testkit.Home, []save) {
 	h, _ := loadProject(t, testkit.Script(testkit.Say(loginAnswer)))
 	standin.Install(t, h, "codex", standin.Script{Offspring: true, Delay: 20 * time.Millisecond, Answer: "It looks right to me."})
 	long := strings.Repeat("keep this ", 10_000)
-	testkit.WriteFiles(t, h.Confer, map[string]string{"config.jsonc": "// " + long + "\n" + string(contentOf(t, h.SettingsFile()))})
+	testkit.WriteFiles(t, h.Confer, map[string]string{"config.jsonc": "// " + long + "\n" + testkit.ReadFile(t, h.SettingsFile())})
 	testkit.WriteFiles(t, h.Dir, map[string]string{
 		".claude.json":       `{"history": "` + long + `"}`,
 		".codex/config.toml": "# " + long + "\nmodel = \"m\"\n",
@@ -44,9 +44,9 @@ func savingHome(t *testing.T) (*testkit.Home, []save) {
 	}
 	for i := range saves {
 		s := &saves[i]
-		s.old = contentOf(t, s.file)
+		s.old = testkit.ReadFile(t, s.file)
 		out := h.Run(s.args...)
-		if s.new = contentOf(t, s.file); out.Exit != 0 || bytes.Equal(s.old, s.new) {
+		if s.new = testkit.ReadFile(t, s.file); out.Exit != 0 || s.old == s.new {
 			t.Fatalf("%v changed nothing: %+v", s.args, out)
 		}
 		s.undo(t)
@@ -55,26 +55,17 @@ func savingHome(t *testing.T) (*testkit.Home, []save) {
 }
 
 func (s save) undo(t *testing.T) {
-	testkit.WriteFiles(t, filepath.Dir(s.file), map[string]string{filepath.Base(s.file): string(s.old)})
+	testkit.WriteFiles(t, filepath.Dir(s.file), map[string]string{filepath.Base(s.file): s.old})
 }
 
 // took reports whether the file is the new one. Otherwise it must be the old.
 func (s save) took(t *testing.T) bool {
 	t.Helper()
-	now := contentOf(t, s.file)
-	if !bytes.Equal(now, s.old) && !bytes.Equal(now, s.new) {
+	now := testkit.ReadFile(t, s.file)
+	if now != s.old && now != s.new {
 		t.Fatalf("after %v, %s is neither old nor new: %d bytes", s.args, s.file, len(now))
 	}
-	return bytes.Equal(now, s.new)
-}
-
-func contentOf(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return data
+	return now == s.new
 }
 
 // recorded are commands that leave a run record. The second starts children.
@@ -127,7 +118,7 @@ func killEverything(t *testing.T, h *testkit.Home, saves []save, kills int) {
 
 	records, _ := filepath.Glob(filepath.Join(h.Confer, "runs", "*.json"))
 	for _, record := range records {
-		if !json.Valid(contentOf(t, record)) {
+		if !gjson.Valid(testkit.ReadFile(t, record)) {
 			t.Errorf("%s is torn", record)
 		}
 	}
@@ -155,6 +146,10 @@ func TestKillsAtRandomMoments(t *testing.T) {
 			t.Errorf("after the kills, %v fails: %+v", s.args, out)
 		}
 		s.undo(t)
+		copies, _ := filepath.Glob(filepath.Join(filepath.Dir(s.file), "*"+filepath.Base(s.file)+"*"))
+		if copies = slices.DeleteFunc(copies, func(path string) bool { return path == s.file || path == s.file+".confer-backup" }); len(copies) > 0 {
+			t.Errorf("the kills left %d copies, such as %s", len(copies), copies[0])
+		}
 	}
 }
 
@@ -182,7 +177,7 @@ func TestADiskThatTakesNoWrites(t *testing.T) {
 			h, saves := savingHome(t)
 			// The stand-in keeps records, so it needs a disk of its own.
 			h.Set("commands.codex", standin.At(t, roomy, "codex", standin.Script{Offspring: true, Answer: "It looks right to me."}).Path)
-			saves[0].old, saves[1].old = contentOf(t, h.SettingsFile()), contentOf(t, h.SettingsFile())
+			saves[0].old, saves[1].old = testkit.ReadFile(t, h.SettingsFile()), testkit.ReadFile(t, h.SettingsFile())
 			if err := c.spoil(disk); err != nil {
 				t.Fatal(err)
 			}

@@ -98,5 +98,5 @@ func (r *Run) save() error {
 	if err != nil || !unsaved {
 		return err
 	}
-	return config.WriteFile(file(id, recordExt), data)
+	return config.Replace(file(id, recordExt), data)
 }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
+	"github.com/moby/sys/atomicwriter"
 	"github.com/zalando/go-keyring"
 )
 
@@ -80,7 +80,7 @@ func Token(home string) (token string, inFile bool, err error) {
 	if errors.Is(err, keyring.ErrNotFound) && store(tokenAccount, token) == nil {
 		return token, false, nil
 	}
-	return token, true, atomic.WriteFile(path, strings.NewReader(token+"\n"))
+	return token, true, atomicwriter.WriteFile(path, []byte(token+"\n"), 0o600)
 }
 
 func load(account string) (string, error) {

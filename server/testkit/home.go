@@ -1,7 +1,6 @@
 package testkit
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"net"
@@ -13,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/natefinch/atomic"
+	"github.com/moby/sys/atomicwriter"
 	"github.com/tailscale/hujson"
 )
 
@@ -85,7 +84,7 @@ func (h *Home) Set(key string, value any) {
 	data, err = json.MarshalIndent(settings, "", "  ")
 	Must(h.t, err)
 	// Windows refuses while a server is reading the file.
-	Eventually(h.t, "the settings are saved", func() bool { return atomic.WriteFile(h.SettingsFile(), bytes.NewReader(data)) == nil })
+	Eventually(h.t, "the settings are saved", func() bool { return atomicwriter.WriteFile(h.SettingsFile(), data, 0o600) == nil })
 }
 
 // UseOllama points the provider "ollama" at the model.

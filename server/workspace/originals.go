@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -9,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
+	"github.com/moby/sys/atomicwriter"
 )
 
 // The originals folder mirrors the workspace twice: once with the files as they
@@ -34,7 +33,8 @@ func Changes(originals string) ([]Change, error) {
 	}
 	var changes []Change
 	err := fs.WalkDir(os.DirFS(originals), ".", func(name string, item fs.DirEntry, err error) error {
-		if err != nil || item.IsDir() {
+		// No dot file is ever written, so one here is a copy that a kill cut short.
+		if err != nil || item.IsDir() || strings.HasPrefix(item.Name(), ".") {
 			return err
 		}
 		switch kind, rel, _ := strings.Cut(name, "/"); kind {
@@ -67,5 +67,5 @@ func keepOriginal(originals, rel string, raw []byte, exists bool) (forget func()
 	if err := os.MkdirAll(filepath.Dir(record), 0o700); err != nil {
 		return nil, err
 	}
-	return func() { _ = os.Remove(record) }, atomic.WriteFile(record, bytes.NewReader(raw))
+	return func() { _ = os.Remove(record) }, atomicwriter.WriteFile(record, raw, 0o600)
 }
