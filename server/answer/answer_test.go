@@ -2,10 +2,15 @@ package answer
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
+
+	"confer/server/runs"
+	"confer/server/testkit"
 )
 
 func TestID(t *testing.T) {
@@ -45,4 +50,26 @@ func TestWriteAvoidsADefaultFolderThatIsNotOurs(t *testing.T) {
 	if err != nil || filepath.Dir(path) == DefaultFolder() || filepath.Dir(filepath.Dir(path)) != temp {
 		t.Errorf("wrote %q, %v", path, err)
 	}
+}
+
+func TestPruneKeepsTheNewestAndWhatIsNeeded(t *testing.T) {
+	t.Setenv("CONFER_HOME", t.TempDir())
+	ids, now := make([]string, keep+slack+1), time.Now()
+	for age := range ids {
+		ids[age] = fmt.Sprintf("review-%d-00000000", now.Add(-time.Duration(age)*time.Second).UnixMilli())
+		testkit.Must(t, os.MkdirAll(KeptPath(ids[age], ""), 0o700))
+	}
+	edited, running := ids[keep+1], ids[keep+2]
+	testkit.Must(t, os.Mkdir(Originals(edited), 0o700))
+	_, run, err := runs.Start(t.Context(), runs.Record{ID: running})
+	testkit.Must(t, err)
+
+	Prune()
+	for age, id := range ids {
+		_, err := os.Stat(KeptPath(id, ""))
+		if want := age < keep || id == edited || id == running; (err == nil) != want {
+			t.Errorf("run %d from the newest: %v, want it kept: %v", age, err, want)
+		}
+	}
+	testkit.Must(t, run.Finish(runs.Done))
 }

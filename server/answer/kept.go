@@ -1,19 +1,27 @@
 package answer
 
 import (
+	"cmp"
 	"encoding/json"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"confer/server/config"
+	"confer/server/runs"
 )
 
-// lifetime is how long a run's thread, result and originals are kept.
-const lifetime = 7 * 24 * time.Hour
+const (
+	// lifetime is how long a run's thread, result and originals are kept.
+	lifetime = 7 * 24 * time.Hour
+	// Of a busy week only the newest runs stay. Pruning starts when there are a few more.
+	keep, slack = 1000, 50
+)
 
 // ID returns the run that a caller means by an id or an answer file's path.
 func ID(reference string) string {
@@ -26,6 +34,9 @@ func keptFolder() string { return filepath.Join(config.Home(), "threads") }
 
 // KeptPath is the place of something that is kept with a run.
 func KeptPath(id, name string) string { return filepath.Join(keptFolder(), id, name) }
+
+// Originals is the folder that keeps the files a run changed, as they were.
+func Originals(id string) string { return KeptPath(id, "originals") }
 
 // Keep stores a value with a run, privately.
 func Keep(id, name string, value any) error {
@@ -49,7 +60,7 @@ func Recall(id, name string, value any) error {
 	return json.Unmarshal(data, value)
 }
 
-// Prune removes what has been kept for its lifetime.
+// Prune removes what has been kept for its lifetime, and the oldest of too many.
 func Prune() {
 	dir, err := os.Open(keptFolder())
 	if err != nil {
@@ -57,11 +68,32 @@ func Prune() {
 	}
 	ids, _ := dir.Readdirnames(0)
 	_ = dir.Close()
+	ages := make(map[string]time.Duration, len(ids))
 	for _, id := range ids {
-		if began, ok := startOf(id); ok && time.Since(began) > lifetime {
+		switch began, ok := startOf(id); {
+		case ok && time.Since(began) > lifetime:
+			_ = os.RemoveAll(KeptPath(id, ""))
+		case ok:
+			ages[id] = time.Since(began)
+		}
+	}
+	if len(ages) <= keep+slack {
+		return
+	}
+	newestFirst := slices.SortedFunc(maps.Keys(ages), func(a, b string) int { return cmp.Compare(ages[a], ages[b]) })
+	for _, id := range newestFirst[keep:] {
+		if !isNeeded(id) {
 			_ = os.RemoveAll(KeptPath(id, ""))
 		}
 	}
+}
+
+// isNeeded spares a run that has the only copy of a user's file, and one that
+// Confer still has a record of: it may be running, or have ended a moment ago.
+func isNeeded(id string) bool {
+	_, originalsErr := os.Lstat(Originals(id))
+	_, recordErr := runs.Get(id)
+	return originalsErr == nil || recordErr == nil
 }
 
 // startOf reads the time in an id, which ends in "-<unix ms>-<8 hex>".

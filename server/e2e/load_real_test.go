@@ -164,7 +164,7 @@ func TestWaitingForAChildCountsInTheBudget(t *testing.T) {
 	}
 }
 
-// The calls are of every ending: answered, failed, refused and cancelled.
+// The calls are of every tool, and of every ending: answered, failed, refused and cancelled.
 func TestCallsInARow(t *testing.T) {
 	for name, connect := range map[string]func(*testkit.Home) *testkit.Session{
 		"stdio": func(h *testkit.Home) *testkit.Session { return h.Connect() },
@@ -185,12 +185,22 @@ func TestCallsInARow(t *testing.T) {
 			})
 			standin.Install(t, h, "codex", standin.Script{Answer: loginAnswer})
 			h.Set("chain", []string{"ollama", "codex"})
+			h.Link("git")
+			testkit.Must(t, h.Program(filepath.Join(h.Bin, "git"), "init", "--quiet").Run())
 			session := connect(h)
 			ask := func(tool, dir, prompt, want string) {
 				expectText(t, session.Call(tool, testkit.Args{"directory": dir, "prompt": prompt}).Text, want)
 			}
+			var lastOpinion string
 			call := func(i int) {
 				switch {
+				case i%100 == 4:
+					id := session.Call("review_changes", testkit.Args{"working_directory": h.Project, "agents": []string{"ollama"}, "background": true}).Text
+					expectText(t, session.Call("get_result", testkit.Args{"run": id}).Text, "ollama=ok")
+				case i%10 == 5:
+					lastOpinion = session.Call("get_second_opinion", testkit.Args{"working_directory": h.Project, "agent": "ollama", "prompt": "is it right?"}).Text
+				case i%10 == 6 || i%10 == 7:
+					expectText(t, session.Call("get_second_opinion", testkit.Args{"follow_up": lastOpinion, "prompt": "are you sure?", "inline": true}).Text, "exit: 0")
 				case i%50 == 0:
 					ask("analyze_code", h.Project, "please-fail", "provider: codex")
 				case i%10 == 1:
@@ -216,7 +226,7 @@ func TestCallsInARow(t *testing.T) {
 					now := testkit.Measure(t, session.Cmd)
 					t.Logf("%5d calls, %3.0f s: %.1f MiB, %d handles, %d threads; state folder %d files, %d KiB",
 						i, time.Since(start).Seconds(), float64(now.Memory)/(1<<20), now.Files, now.Threads, files, bytes>>10)
-					if marks = append(marks, now); now.Memory > marks[0].Memory+8<<20 || now.Files > marks[0].Files+5 || files > 1100 || bytes > 3<<20 {
+					if marks = append(marks, now); now.Memory > marks[0].Memory+8<<20 || now.Files > marks[0].Files+5 || files > 2200 || bytes > 4<<20 {
 						t.Error("that is not flat")
 					}
 				}
