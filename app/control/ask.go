@@ -9,6 +9,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"confer/app/supervisor"
+	"confer/server/runs"
 	"confer/server/service"
 )
 
@@ -39,7 +40,7 @@ func (c *Controller) Ask(ctx context.Context, folder, question string, progress 
 	}
 	defer session.Close()
 
-	call := &mcp.CallToolParams{Name: "analyze_code", Arguments: map[string]string{"directory": folder, "prompt": question}}
+	call := &mcp.CallToolParams{Name: runs.AnalyzeTool, Arguments: map[string]string{"directory": folder, "prompt": question}}
 	call.SetProgressToken("ask")
 	result, err := session.CallTool(ctx, call)
 	if err != nil {

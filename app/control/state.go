@@ -180,11 +180,11 @@ func (s State) Steps() (steps Steps, show bool) {
 // Job names what a run does.
 func Job(run runs.Record) string {
 	switch {
-	case strings.HasPrefix(run.Tool, "analyze_code"):
+	case strings.HasPrefix(run.Tool, runs.AnalyzeTool):
 		return "Analysis"
-	case run.Tool == "get_second_opinion":
+	case run.Tool == runs.OpinionTool:
 		return "Second opinion"
-	case run.Tool == "review_changes":
+	case run.Tool == runs.ReviewTool:
 		return "Review"
 	default:
 		return run.Tool

@@ -14,8 +14,8 @@ type Result struct {
 	Attempts []Attempt
 	Answer   *Answer
 	Passages string
-	// SettingsFault is why the user's latest settings did not apply.
-	SettingsFault error
+	// Warning says why the user's latest settings did not apply.
+	Warning string
 }
 
 // An Attempt says why a provider gave no answer.
@@ -47,10 +47,6 @@ func (r Result) String() string {
 			fmt.Fprintf(&text, "%s: %s\n", name, value)
 		}
 	}
-	var warning string
-	if r.SettingsFault != nil {
-		warning = "tell the user that Confer kept its last good settings: " + strings.ReplaceAll(r.SettingsFault.Error(), "\n", "; ")
-	}
 	if r.Answer == nil {
 		if len(attempts) == 0 {
 			attempts = []string{"none; the chain is empty"}
@@ -59,7 +55,7 @@ func (r Result) String() string {
 		field("attempts", strings.Join(attempts, ", "))
 		text.WriteString("No model answered. You may now answer directly with your own model, starting from the passages below. " +
 			"`confer-mcp doctor` says how to fix each provider.\n")
-		field("warning", warning)
+		field("warning", r.Warning)
 		return text.String() + "\n" + r.Passages
 	}
 	field("provider", r.Answer.Provider)
@@ -67,6 +63,6 @@ func (r Result) String() string {
 	field("citations", r.Answer.Citations.String())
 	field("model", r.Answer.Model)
 	field("note", r.Answer.Note)
-	field("warning", warning)
+	field("warning", r.Warning)
 	return text.String() + "\n" + r.Answer.Text
 }

@@ -179,6 +179,18 @@ func TestRealAgentsWriteOnlyThroughOurTools(t *testing.T) {
 	})
 }
 
+func TestRealAgentsReview(t *testing.T) {
+	eachAgent(t, testkit.Agents, func(t *testing.T, h *testkit.Home, agent testkit.Agent) {
+		model := testkit.NewModel(t, testkit.Script(testkit.Say("- [high] notes.txt:1: The note is too quiet.")))
+		h.UseAgent(agent, model)
+		testkit.Run(t, h.Program(filepath.Join(h.Bin, "git"), "init", "-q"))
+		result := h.Connect().Call("review_changes", testkit.Args{"agents": []string{agent.Kind}})
+		expectText(t, result.Text, "[high] notes.txt:1, verified ("+agent.Kind+"): The note is too quiet.")
+		expectText(t, lastRequest(t, model).Text("user"), "+a quiet note")
+		expectOnlyOurTools(t, model, 3)
+	})
+}
+
 func TestRealAgentsGetNoToolsWithoutAFolder(t *testing.T) {
 	eachAgent(t, testkit.Agents, func(t *testing.T, h *testkit.Home, agent testkit.Agent) {
 		model := testkit.NewModel(t, testkit.Script(testkit.Say("In general, yes.")))

@@ -183,3 +183,10 @@ func TestReviewCommand(t *testing.T) {
 		t.Errorf("got %+v", out)
 	}
 }
+
+func TestAReviewSaysThatItIgnoredAnEdit(t *testing.T) {
+	a := newAdvisers(t, saying("No findings.")).withChanges()
+	session := a.Connect()
+	testkit.WriteFiles(t, a.Confer, map[string]string{"config.jsonc": `{"local_onyl": true}`})
+	expectText(t, session.Call("review_changes", testkit.Args{"agents": []string{"ollama"}}).Text, "ollama=ok", "\nwarning: ", `unknown key "local_onyl"`)
+}

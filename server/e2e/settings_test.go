@@ -136,6 +136,8 @@ func TestARunningServerSaysThatItIgnoredAnEdit(t *testing.T) {
 	session := h.Connect()
 	testkit.WriteFiles(t, h.Confer, map[string]string{"config.jsonc": `{"local_onyl": true}`})
 	expectText(t, session.Call("analyze_code", loginQuestion(h.Project)).Text, loginAnswer, "\nwarning: ", `unknown key "local_onyl"`)
+	opinion := session.Call("get_second_opinion", testkit.Args{"agent": "ollama", "prompt": "Is it right?"})
+	expectText(t, answerFile(t, opinion), loginAnswer, "\nWarning: ", `unknown key "local_onyl"`)
 }
 
 func TestTheWorkspaceServerFollowsTheSettings(t *testing.T) {

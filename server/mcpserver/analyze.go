@@ -7,10 +7,9 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"confer/server/config"
+	"confer/server/runs"
 	"confer/server/service"
 )
-
-const analyzeTool = "analyze_code"
 
 type analyzeInput struct {
 	Directory string `json:"directory" about:"Absolute path of the folder"`
@@ -38,7 +37,7 @@ type analyzers struct {
 func addAnalyzeTools(server *mcp.Server, svc *service.Service) *analyzers {
 	a := &analyzers{server: server, svc: svc}
 	addTool(server, &mcp.Tool{
-		Name: analyzeTool,
+		Name: runs.AnalyzeTool,
 		Description: "Answers a question about a folder of code, read-only, with a local model or its fallbacks, " +
 			"and checks the path:line citations. Set budgetMs to about 90000 for a focused question, " +
 			"180000 for several files, 270000 for a deep one. If no model answers, you get the best passages.",
@@ -63,7 +62,7 @@ func (a *analyzers) followChain() {
 	}
 	for _, name := range a.chain {
 		if !slices.Contains(settings.Chain, name) {
-			a.server.RemoveTools(analyzeTool + "_" + name)
+			a.server.RemoveTools(runs.AnalyzeTool + "_" + name)
 		}
 	}
 	for _, name := range settings.Chain {
@@ -71,7 +70,7 @@ func (a *analyzers) followChain() {
 			continue
 		}
 		addTool(a.server, &mcp.Tool{
-			Name:        analyzeTool + "_" + name,
+			Name:        runs.AnalyzeTool + "_" + name,
 			Description: "Diagnostic: analyze_code with only " + name + ".",
 			Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},
 		}, func(ctx context.Context, caller service.Caller, in diagnoseInput) (service.Result, error) {

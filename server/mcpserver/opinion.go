@@ -5,6 +5,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"confer/server/runs"
 	"confer/server/service"
 )
 
@@ -22,7 +23,7 @@ type opinionInput struct {
 
 func addOpinionTool(server *mcp.Server, svc *service.Service) {
 	addTool(server, &mcp.Tool{
-		Name: "get_second_opinion",
+		Name: runs.OpinionTool,
 		Description: "Asks another agent, which can read the project but run nothing. Returns the path of a Markdown file " +
 			"with its answer; citations that do not hold are listed at the end. Use background past 240 seconds.",
 		// Not read-only, because of write; an edit keeps the original.

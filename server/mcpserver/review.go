@@ -5,6 +5,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"confer/server/runs"
 	"confer/server/service"
 )
 
@@ -20,7 +21,7 @@ type reviewInput struct {
 
 func addReviewTool(server *mcp.Server, svc *service.Service) {
 	addTool(server, &mcp.Tool{
-		Name: "review_changes",
+		Name: runs.ReviewTool,
 		Description: "Has other agents review the uncommitted work, untracked files included. Confer takes the diff itself. " +
 			"Returns findings with severity and checked path:line, grouped by place. It can take minutes: prefer background.",
 		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true},

@@ -45,11 +45,10 @@ type Job struct {
 	OutputDir string
 	Inline    bool
 	Deadline  time.Time
+	// Warning says why the user's latest settings did not apply.
+	Warning string
 	answer.Watcher
 }
-
-// Originals is the folder that keeps the files a run changed, as they were.
-func Originals(id string) string { return answer.KeptPath(id, "originals") }
 
 // Run asks the provider and records what it said.
 func Run(ctx context.Context, job Job) answer.Result {
@@ -66,6 +65,9 @@ func Run(ctx context.Context, job Job) answer.Result {
 		return answer.Result{Text: outcome.Problem(), Failed: true}
 	}
 	var notes []string
+	if job.Warning != "" {
+		notes = append(notes, "Warning: "+job.Warning)
+	}
 	if w == nil {
 		notes = append(notes, "The agent saw no files, as it had no allowed folder. To give it one, set working_directory.")
 	}

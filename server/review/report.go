@@ -20,8 +20,11 @@ const (
 )
 
 // report is what the caller reads, up to the path of the full answers.
-func (d *Diff) report(reviews []review) string {
+func (d *Diff) report(reviews []review, warning string) string {
 	var statuses, notes []string
+	if warning != "" {
+		notes = append(notes, "warning: "+warning)
+	}
 	var findings []finding
 	for _, r := range reviews {
 		status := runs.Answered

@@ -27,6 +27,8 @@ type Job struct {
 	Focus     string
 	Reviewers []Reviewer
 	Deadline  time.Time
+	// Warning says why the user's latest settings did not apply.
+	Warning string
 	answer.Watcher
 }
 
@@ -57,7 +59,7 @@ func Run(ctx context.Context, job Job) answer.Result {
 	}
 	asking.Wait()
 
-	result := answer.Result{Text: job.Diff.report(reviews), Failed: true}
+	result := answer.Result{Text: job.Diff.report(reviews, job.Warning), Failed: true}
 	var answers []string
 	for _, r := range reviews {
 		result.Failed = result.Failed && r.Err != nil

@@ -30,6 +30,13 @@ const (
 	Interrupted State = "interrupted"
 )
 
+// The tools whose calls are recorded. An analysis with one provider adds "_NAME".
+const (
+	AnalyzeTool = "analyze_code"
+	OpinionTool = "get_second_opinion"
+	ReviewTool  = "review_changes"
+)
+
 // A Record describes one call.
 type Record struct {
 	Version int       `json:"version"`

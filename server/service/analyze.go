@@ -24,7 +24,7 @@ type Question struct {
 // Result is an error that holds the ranked passages.
 func (s *Service) Analyze(ctx context.Context, caller Caller, q Question) (Result, error) {
 	began := time.Now()
-	record := runs.Record{ID: runs.NewID("analysis"), Tool: "analyze_code"}
+	record := runs.Record{ID: runs.NewID("analysis"), Tool: runs.AnalyzeTool}
 	if q.Provider != "" {
 		record.Tool += "_" + q.Provider
 	}
@@ -51,7 +51,7 @@ func (s *Service) Analyze(ctx context.Context, caller Caller, q Question) (Resul
 		if err != nil {
 			return Result{}, err
 		}
-		_, result.SettingsFault = c.Settings()
+		result.Warning = c.warning
 		return Result{Text: result.String(), IsError: result.Answer == nil}, nil
 	})
 }

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"confer/server/answer"
-	"confer/server/config"
 	"confer/server/provider"
 	"confer/server/runs"
 )
@@ -31,10 +30,10 @@ type Result struct {
 // A call is a job that was let in.
 type call struct {
 	*Service
-	id       string
-	caller   Caller
-	settings *config.Settings
-	run      *runs.Run
+	terms
+	id     string
+	caller Caller
+	run    *runs.Run
 }
 
 // do runs a job under a run record, unless calls are refused. An error means
@@ -52,9 +51,9 @@ func (s *Service) do(ctx context.Context, caller Caller, record runs.Record, job
 	record.Client = caller.Client
 	ctx, run, recordErr := runs.Start(ctx, record)
 	var result Result
-	settings, err := s.admit()
+	terms, err := s.admit()
 	if err == nil {
-		result, err = job(ctx, &call{s, record.ID, caller, settings, run})
+		result, err = job(ctx, &call{s, terms, record.ID, caller, run})
 	}
 
 	state := runs.Done

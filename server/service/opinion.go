@@ -40,7 +40,7 @@ func (s *Service) Opinion(ctx context.Context, caller Caller, q OpinionRequest) 
 		thread, threadErr = opinion.Recall(q.FollowUp)
 	}
 	name, known := s.providerName(cmp.Or(strings.TrimSpace(q.Agent), thread.Agent(), string(config.Codex)))
-	record := runs.Record{ID: runs.NewID("second-opinion-" + name), Tool: "get_second_opinion"}
+	record := runs.Record{ID: runs.NewID("second-opinion-" + name), Tool: runs.OpinionTool}
 	if !known {
 		record.ID = runs.NewID("second-opinion") // the id names files
 	}
@@ -56,7 +56,7 @@ func (s *Service) Opinion(ctx context.Context, caller Caller, q OpinionRequest) 
 		}
 		job := opinion.Job{
 			ID: c.id, Provider: p, Prompt: q.Prompt, Thread: thread, ThreadBytes: opinion.MaxThreadBytes,
-			Inline: q.Inline, Deadline: end, Watcher: c.watcher(),
+			Inline: q.Inline, Deadline: end, Warning: c.warning, Watcher: c.watcher(),
 		}
 		if !p.settings.Kind.IsAgent() {
 			job.Search, job.ThreadBytes = true, p.promptBytes()
@@ -128,7 +128,7 @@ func (c *call) opinionFolder(q OpinionRequest, thread opinion.Thread) (provider.
 		if !a.mayWrite {
 			return folder, fmt.Errorf(`write is not allowed in %s. The user can set "agents_may_write": true on its root in the settings; or ask without write`, a.rules.Dir)
 		}
-		a.rules.Originals = opinion.Originals(c.id)
+		a.rules.Originals = answer.Originals(c.id)
 	}
 	if err == nil {
 		folder, err = a.open()

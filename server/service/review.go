@@ -32,7 +32,7 @@ type ReviewRequest struct {
 // Review returns the findings, or in the background the run's id. The diff is
 // taken before either, so the caller may go on editing.
 func (s *Service) Review(ctx context.Context, caller Caller, q ReviewRequest) (Result, error) {
-	record := runs.Record{ID: runs.NewID("review"), Tool: "review_changes"}
+	record := runs.Record{ID: runs.NewID("review"), Tool: runs.ReviewTool}
 	return s.launch(ctx, caller, record, q.Background, func(ctx context.Context, c *call) (task, error) {
 		end, timeoutErr := deadline(q.TimeoutSeconds, c.settings.Timeouts.ReviewSeconds)
 		named, agentsErr := c.named(q.Agents)
@@ -68,7 +68,7 @@ func (s *Service) Review(ctx context.Context, caller Caller, q ReviewRequest) (R
 		if len(reviewers()) == 0 {
 			return nil, noReviewer(folder.LocalOnly)
 		}
-		job := review.Job{ID: c.id, Diff: diff, Focus: q.Focus, Reviewers: reviewers(), Deadline: end, Watcher: c.watcher()}
+		job := review.Job{ID: c.id, Diff: diff, Focus: q.Focus, Reviewers: reviewers(), Deadline: end, Warning: c.warning, Watcher: c.watcher()}
 		return func() answer.Result { return review.Run(ctx, job) }, nil
 	})
 }

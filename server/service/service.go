@@ -60,26 +60,34 @@ func (s *Service) Close() {
 // been good, and what is wrong with the file now.
 func (s *Service) Settings() (*config.Settings, error) { return s.store.Current() }
 
-// admit returns the settings for a call, or why no call is taken.
-func (s *Service) admit() (*config.Settings, error) {
+// terms are the settings that a call runs under.
+type terms struct {
+	settings *config.Settings
+	// warning is for the caller, when these are not the user's latest.
+	warning string
+}
+
+// admit returns the terms for a call, or why no call is taken.
+func (s *Service) admit() (terms, error) {
 	if os.Getenv("CONFER_CONSULTED") != "" {
-		return nil, errors.New("an agent that Confer is consulting cannot start another consultation; answer by yourself")
+		return terms{}, errors.New("an agent that Confer is consulting cannot start another consultation; answer by yourself")
 	}
 	return s.inForce()
 }
 
 // inForce returns the settings, unless there are none or they say to pause.
-func (s *Service) inForce() (*config.Settings, error) {
+func (s *Service) inForce() (terms, error) {
 	settings, err := s.Settings()
 	switch {
 	case settings == nil:
-		return nil, fmt.Errorf("%w\nNo call is taken until the user corrects it", err)
+		return terms{}, fmt.Errorf("%w\nNo call is taken until the user corrects it", err)
 	case settings.Paused:
-		return nil, errors.New("the user has paused Confer. To resume, choose Start in its tray menu, or run: confer-mcp config set paused false")
+		return terms{}, errors.New("the user has paused Confer. To resume, choose Start in its tray menu, or run: confer-mcp config set paused false")
 	case err != nil:
 		s.log.Warn("the last good settings were used", "cause", err)
+		return terms{settings, "tell the user that Confer kept its last good settings: " + strings.ReplaceAll(err.Error(), "\n", "; ")}, nil
 	}
-	return settings, nil
+	return terms{settings: settings}, nil
 }
 
 func checkPrompt(prompt string) error {
