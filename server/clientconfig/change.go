@@ -12,8 +12,6 @@ import (
 	"confer/server/config"
 )
 
-const backupSuffix = ".confer-backup"
-
 // A Change is a Connect or Disconnect that has not been made yet.
 type Change struct {
 	client Client
@@ -26,8 +24,8 @@ type Change struct {
 type edit struct {
 	path          string
 	before, after []byte
-	// undoable is set if the backup is the file as it would be without Confer.
-	undoable bool
+	// backup is where before is saved, and spent is a backup that after equals.
+	backup, spent string
 }
 
 // Connect plans to point the client at a server.
@@ -52,7 +50,7 @@ func (c Client) Disconnect() (*Change, error) {
 // Empty reports whether the files are as wanted already.
 func (c *Change) Empty() bool { return len(c.edits) == 0 }
 
-// Apply makes the change, and returns the backups that it left. It starts from
+// Apply makes the change, and returns the backups that it made. It starts from
 // the files as they are now, since clients rewrite them while they run.
 func (c *Change) Apply() (backups []string, err error) {
 	if err := c.plan(); err != nil {
@@ -64,11 +62,11 @@ func (c *Change) Apply() (backups []string, err error) {
 		}
 	}
 	for _, e := range c.edits {
-		if err := e.apply(c.entry.Exists()); err != nil {
+		if err := e.apply(); err != nil {
 			return backups, fmt.Errorf("%s is unchanged: %w", e.path, err)
 		}
-		if exists(e.path + backupSuffix) {
-			backups = append(backups, e.path+backupSuffix)
+		if e.backup != "" {
+			backups = append(backups, e.backup)
 		}
 	}
 	if c.secret {
@@ -77,29 +75,26 @@ func (c *Change) Apply() (backups []string, err error) {
 	return backups, nil
 }
 
-func (e edit) apply(connecting bool) error {
-	backup := e.path + backupSuffix
+func (e edit) apply() error {
+	if e.backup != "" {
+		if err := config.WriteFile(e.backup, e.before); err != nil {
+			return err
+		}
+		if err := keepPrivate(e.backup); err != nil {
+			return err
+		}
+	}
 	switch {
 	case e.after == nil:
 		return os.Remove(e.path)
 	case bytes.Equal(e.before, e.after): // only the mode was wrong
 		return nil
 	}
-	if e.before != nil && !e.undoable {
-		if err := config.WriteFile(backup, e.before); err != nil {
-			return err
-		}
-		if err := keepPrivate(backup); err != nil {
-			return err
-		}
+	err := config.WriteFile(e.path, e.after)
+	if err == nil && e.spent != "" {
+		_ = os.Remove(e.spent)
 	}
-	if err := config.WriteFile(e.path, e.after); err != nil {
-		return err
-	}
-	if e.undoable && !connecting {
-		_ = os.Remove(backup) // it is the same as the file now
-	}
-	return nil
+	return err
 }
 
 func (c *Change) plan() error {
@@ -134,15 +129,15 @@ func (c *Change) planFile(path string, planned []edit) (e edit, err error) {
 	if err != nil {
 		return e, err
 	}
-	present := client.entryIn(doc).Exists()
+	found := client.entryIn(doc)
 	switch e.after = e.before; {
 	case c.entry.Exists() && path == client.file:
 		e.after, err = client.connected(e.before, c.entry)
-		if err == nil && present && !bytes.Equal(e.after, e.before) {
-			_, e.undoable, err = client.undo(path, e.before)
-		}
-	case present:
-		e.after, e.undoable, err = client.undo(path, e.before)
+	case found.Exists():
+		e.after, e.spent, err = client.undo(path, e.before)
+	}
+	if e.before != nil && !bytes.Equal(e.after, e.before) {
+		e.backup = client.backupFor(path, found)
 	}
 	return e, err
 }

@@ -118,7 +118,7 @@ func TestTheServerGetsItsEnvironmentAndNoSecretIsWritten(t *testing.T) {
 	}
 	for id, names := range map[string][]string{
 		"codex":  {`"OPENAI_API_KEY"`, `"TEAM_KEY"`, `"OWN_KEY"`, `"OPENCODE_HELPER_ALLOWED_ROOTS"`, `"DBUS_SESSION_BUS_ADDRESS"`},
-		"gemini": {`"${OPENAI_API_KEY:-}"`, `"${TEAM_KEY:-}"`},
+		"gemini": {`"${OPENAI_API_KEY:-}"`, `"${TEAM_KEY:-}"`, `"${OWN_KEY:-}"`},
 	} {
 		snippet, _ := find(t, id).Snippet(stdio)
 		for _, name := range names {
@@ -176,6 +176,52 @@ func TestReconnectingKeepsAKeyThatTheUserWrote(t *testing.T) {
 	connect(t, client, stdio)
 	if text := testkit.ReadFile(t, client.File()); !strings.Contains(text, `"OPENAI_API_KEY":"mine"`) {
 		t.Error(text)
+	}
+}
+
+func TestReconnectingKeepsALongerTimeout(t *testing.T) {
+	for given, want := range map[string]string{"7200": "7200", "60": "3660"} {
+		_, client := enter(t, "codex", map[string]string{".codex/config.toml": "[mcp_servers.confer]\ntool_timeout_sec = " + given + "\n"})
+		connect(t, client, stdio)
+		if text := testkit.ReadFile(t, client.File()); !strings.Contains(text, "tool_timeout_sec = "+want) {
+			t.Error(text)
+		}
+	}
+}
+
+func TestTheBackupOfTheUsersOwnEntryIsNeverReplaced(t *testing.T) {
+	key := "ghp_" + strings.Repeat("aB3dE6", 6)
+	original := `{"mcpServers":{"confer":{"command":"wrapper","args":["--key","` + key + `"]}}}`
+	_, client := enter(t, "cursor", map[string]string{".cursor/mcp.json": original})
+	for range 2 {
+		if preview := connect(t, client, stdio).Preview(); strings.Contains(preview, key) {
+			t.Errorf("the preview shows the key:\n%s", preview)
+		}
+		connect(t, client, shared)
+		disconnect(t, client)
+		wantFile(t, client.File()+backupSuffix, original)
+	}
+	if left, _ := filepath.Glob(client.File() + backupSuffix + "*"); len(left) != 1 {
+		t.Errorf("the backups are %q", left)
+	}
+}
+
+func TestTheTokenGoesWithTheEntry(t *testing.T) {
+	for _, original := range []string{"", `{"starts":1}`} {
+		_, client := enter(t, "claude", nil)
+		if original != "" {
+			write(t, client.File(), original)
+		}
+		connect(t, client, shared)
+		write(t, client.File(), strings.Replace(testkit.ReadFile(t, client.File()), ":1", ":2", 1))
+		connect(t, client, stdio)
+		disconnect(t, client)
+		left, _ := filepath.Glob(client.File() + "*")
+		for _, path := range left {
+			if strings.Contains(testkit.ReadFile(t, path), token) {
+				t.Errorf("%s still holds the token", path)
+			}
+		}
 	}
 }
 

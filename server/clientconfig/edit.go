@@ -53,15 +53,15 @@ func (c Client) without(text []byte, tables []keys) (_ []byte, err error) {
 }
 
 // undo returns text without Confer. Connect may also have added a table, a line
-// end or the whole file. Only the backup can tell, and restored says that it did.
-func (c Client) undo(path string, text []byte) (_ []byte, restored bool, err error) {
+// end or the whole file. Only the backup can tell, and spent names it if it did.
+func (c Client) undo(path string, text []byte) (_ []byte, spent string, err error) {
 	bare, err := c.without(text, c.tables)
 	if err != nil {
-		return nil, false, err
+		return nil, "", err
 	}
 	doc, err := c.format.read(bare)
 	if err != nil {
-		return nil, false, err
+		return nil, "", err
 	}
 	cameFrom := func(original []byte) bool {
 		again, err := c.format.put(original, c.tables[0], toJSON(entry{Type: "stdio"}))
@@ -70,18 +70,16 @@ func (c Client) undo(path string, text []byte) (_ []byte, restored bool, err err
 		}
 		return err == nil && bytes.Equal(again, bare)
 	}
-	backup, _ := readFile(path + backupSuffix)
-	old, err := c.format.read(backup)
-	usable := backup != nil && err == nil && !c.entryIn(old).Exists()
-	if usable && cameFrom(backup) {
-		return backup, true, nil
+	name, backup, old := c.plainBackup(path)
+	if backup != nil && cameFrom(backup) {
+		return backup, name, nil
 	}
 	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && cameFrom(nil) {
-		return nil, false, nil
+		return nil, "", nil
 	}
-	if table := c.tables[0]; usable && !lookup(old, table).Exists() && lookup(doc, table).Raw == "{}" {
+	if table := c.tables[0]; backup != nil && !lookup(old, table).Exists() && lookup(doc, table).Raw == "{}" {
 		bare, err = c.format.remove(bare, table)
-		return bare, false, err
+		return bare, "", err
 	}
-	return bare, false, nil
+	return bare, "", nil
 }

@@ -130,6 +130,10 @@ func merged(old, ours gjson.Result) gjson.Result {
 			if !slices.Contains(connectionKeys, key) {
 				fields[key] = theirs
 			}
+		case json.Number: // a timeout, of which the longer stays
+			if old.Get(key).Num > ours.Get(key).Num {
+				fields[key] = theirs
+			}
 		case map[string]any:
 			if theirs, ok := theirs.(map[string]any); ok {
 				for name, value := range mine {

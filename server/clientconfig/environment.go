@@ -55,13 +55,13 @@ func locationsAndSettings() map[string]string {
 }
 
 // inherited names every variable that the server or its agents may need.
-func (s Server) inherited(more []string) []string {
-	return sortedSet(slices.Concat(locationVars, settingVars, signInVars, sessionVars, s.keyVars, more))
+func (s Server) inherited() []string {
+	return sortedSet(slices.Concat(locationVars, settingVars, signInVars, sessionVars, s.keyVars, codexKeys()))
 }
 
 // codexKeys names the keys of the user's own model providers in Codex.
-func codexKeys(file string) []string {
-	doc, _ := readDocument(tomlFormat{}, file) // Connect reports a broken file
+func codexKeys() []string {
+	doc, _ := readDocument(tomlFormat{}, codex().file) // a broken file is reported where it is used
 	var names []string
 	for _, name := range doc.Get("model_providers.@values.#.env_key").Array() {
 		names = append(names, name.String())
@@ -75,7 +75,7 @@ func (s Server) geminiEnv() map[string]string {
 	for name, path := range env {
 		env[name] = strings.ReplaceAll(path, "$", `\$`)
 	}
-	for _, name := range slices.Concat(signInVars, s.keyVars) {
+	for _, name := range slices.Concat(signInVars, s.keyVars, codexKeys()) {
 		env[name] = "${" + name + ":-}"
 	}
 	return env

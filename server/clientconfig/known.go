@@ -18,14 +18,13 @@ func All() []Client {
 
 func codex() Client {
 	home := cmp.Or(pathFromEnv("CODEX_HOME"), under(os.UserHomeDir, ".codex"))
-	file := filepath.Join(home, "config.toml")
 	return Client{
-		ID: "codex", Title: "Codex", home: home, file: file,
+		ID: "codex", Title: "Codex", home: home, file: filepath.Join(home, "config.toml"),
 		projectFiles: []string{".codex/config.toml"},
 		format:       tomlFormat{}, tables: []keys{{"mcp_servers"}},
 		// Codex passes on only the variables that are listed.
 		stdio: func(s Server) entry {
-			return entry{Command: s.program, Args: serve, Env: locations(), EnvVars: s.inherited(codexKeys(file)), TimeoutSeconds: timeoutSeconds}
+			return entry{Command: s.program, Args: serve, Env: locations(), EnvVars: s.inherited(), TimeoutSeconds: timeoutSeconds}
 		},
 		http: func(s Server) entry {
 			return entry{URL: s.url, HTTPHeaders: s.headers(), TimeoutSeconds: timeoutSeconds}

@@ -6,6 +6,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 	"github.com/tidwall/gjson"
+
+	"confer/server/secret"
 )
 
 // Preview shows how Confer's entry changes in each file, as a diff. It shows
@@ -37,7 +39,7 @@ func (c Client) shown(text []byte) []byte {
 		return nil
 	}
 	shown, _ := c.format.put(nil, c.tables[0], gjson.Parse(hidden(found)))
-	return shown
+	return []byte(secret.Mask(string(shown))) // in its arguments, or its URL
 }
 
 func hidden(entry gjson.Result) string {

@@ -1,7 +1,6 @@
 package clientconfig
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -30,16 +29,15 @@ func (c Client) Status(settings *config.Settings) Status {
 		if !entry.Exists() || status.Connected {
 			continue
 		}
-		url := cmp.Or(entry.Get("url").Str, entry.Get("httpUrl").Str)
-		program := cmp.Or(entry.Get("command").Str, entry.Get("command.0").Str)
-		status.Connected, status.Shared = true, url != ""
+		server := serverIn(entry)
+		status.Connected, status.Shared = true, server.url != ""
 		switch {
 		case entry.Get("enabled").Raw == "false" || entry.Get("disabled").Bool():
 			status.Problem = "Confer is switched off in its config. Connect again to switch it on."
-		case status.Shared && url != sharedURL(settings):
+		case status.Shared && server.url != sharedURL(settings):
 			status.Problem = fmt.Sprintf("It looks for Confer at another address than %s. Connect again.", sharedURL(settings))
-		case filepath.IsAbs(program) && !exists(program):
-			status.Problem = program + " is no longer there. Connect again."
+		case filepath.IsAbs(server.program) && !exists(server.program):
+			status.Problem = server.program + " is no longer there. Connect again."
 		}
 	}
 	return status

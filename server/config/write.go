@@ -13,16 +13,20 @@ import (
 	"github.com/moby/sys/atomicwriter"
 )
 
-// WriteFile is Replace for a file that stays. A link stays a link, and the
-// copies that killed writers left beside the file are removed.
+// WriteFile is Replace for a file that stays. A link stays a link, the owner
+// stays, and the copies that killed writers left beside the file are removed.
 func WriteFile(path string, data []byte) error {
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
 	} else if _, err := os.Readlink(path); err == nil {
 		return fmt.Errorf("%s is a link to a file that does not exist", path)
 	}
+	old, _ := os.Stat(path)
 	if err := Replace(path, data); err != nil {
 		return err
+	}
+	if old != nil {
+		keepOwner(path, old)
 	}
 	dir, name := filepath.Split(path)
 	entries, _ := os.ReadDir(dir)
