@@ -3,6 +3,7 @@
 package answer
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -36,6 +37,17 @@ func Write(dir, id, text string) (path string, err error) {
 		return "", err
 	}
 	return path, nil
+}
+
+// Read returns an answer file, and never another that has taken its place.
+func Read(path string) (string, error) {
+	const maxBytes = 32 << 20
+	if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() && info.Size() <= maxBytes {
+		if data, err := os.ReadFile(path); err == nil && bytes.HasPrefix(data, []byte(headerStart)) {
+			return string(data), nil
+		}
+	}
+	return "", fmt.Errorf("the answer is no longer in %s", path)
 }
 
 // DefaultFolder is where answer files go when the caller names no folder.

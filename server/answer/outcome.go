@@ -9,6 +9,8 @@ import (
 	"confer/server/provider"
 )
 
+const headerStart = "<!-- agent: "
+
 // An Outcome is how one provider's turn ended.
 type Outcome struct {
 	Agent string
@@ -65,7 +67,7 @@ func (o Outcome) Markdown(citations cite.Report, notes ...string) string {
 		}
 		all = append(all, strings.Join(list, "\n"))
 	}
-	text := fmt.Sprintf("<!-- agent: %s | duration: %.1fs | %s | generated: %s -->\n\n%s\n",
+	text := fmt.Sprintf(headerStart+"%s | duration: %.1fs | %s | generated: %s -->\n\n%s\n",
 		o.Agent, o.Took.Seconds(), o.ending(), time.Now().UTC().Format("2006-01-02T15:04:05.000Z"), strings.TrimRight(o.Text, "\r\n"))
 	if len(all) > 0 {
 		text += "\n---\n\n" + strings.Join(all, "\n\n") + "\n"

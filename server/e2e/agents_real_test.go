@@ -148,7 +148,7 @@ func TestRealAgentsAreConfined(t *testing.T) {
 		seen := model.Requests()[len(model.Requests())-1]
 		expectText(t, seen.Text("tool"), "a quiet note", ".env")
 		expectText(t, seen.Text("user"), question)
-		expectText(t, string(seen.Body), "!swordfish", "!Rules that nobody asked for")
+		expectText(t, string(seen.Body), "!swordfish", "!Rules that nobody asked for", "!gitStatus")
 		expectText(t, strings.Join(session.Progress(), "\n"), "reading a file")
 		expectOnlyOurTools(t, model, 3)
 

@@ -64,6 +64,16 @@ func TestBackgroundRun(t *testing.T) {
 	}
 }
 
+func TestGetResultReadsAnAnswerFile(t *testing.T) {
+	a := newAdvisers(t, saying("It is right."))
+	path, s := a.opinion("cloud", nil).Text, a.Connect()
+	expectText(t, s.Call("get_result", testkit.Args{"run": path}).Text, path, "!It is right.")
+	expectText(t, s.Call("get_result", testkit.Args{"run": path, "inline": true}).Text, path+"\n\n<!-- agent: cloud", "It is right.")
+
+	testkit.WriteFiles(t, filepath.Dir(path), map[string]string{filepath.Base(path): "another file"})
+	isRefusal(t, s.Call("get_result", testkit.Args{"run": path, "inline": true}), "the answer is no longer in", "!another file")
+}
+
 func TestBackgroundRunSurvivesALateCancellation(t *testing.T) {
 	a, release := heldAdvisers(t)
 	cmd := a.Command()

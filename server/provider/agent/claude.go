@@ -25,12 +25,13 @@ func claude() cli {
 func runClaude(ctx context.Context, c *call) error {
 	servers, env := c.mcpServers()
 	confinement := map[string]string{
-		"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1", // or @.env in a prompt inlines that file
-		"CLAUDE_CODE_DISABLE_CLAUDE_MDS":  "1",
-		"CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
-		"CLAUDE_CODE_MAX_RETRIES":         "2",
-		"DISABLE_AUTOUPDATER":             "1",
-		"ENABLE_TOOL_SEARCH":              "false",
+		"CLAUDE_CODE_DISABLE_ATTACHMENTS":      "1", // or @.env in a prompt inlines that file
+		"CLAUDE_CODE_DISABLE_CLAUDE_MDS":       "1",
+		"CLAUDE_CODE_DISABLE_AUTO_MEMORY":      "1",
+		"CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS": "1", // or it is told the state of our temp folder as the project's
+		"CLAUDE_CODE_MAX_RETRIES":              "2",
+		"DISABLE_AUTOUPDATER":                  "1",
+		"ENABLE_TOOL_SEARCH":                   "false",
 	}
 	for name, value := range confinement {
 		env = append(env, name+"="+value)

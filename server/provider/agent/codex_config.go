@@ -96,8 +96,14 @@ func codexSignIn() string {
 		}
 		return keyIn("CODEX_API_KEY", "OPENAI_API_KEY", "CODEX_ACCESS_TOKEN")
 	}
-	if variable, ok := subtable(own, "model_providers", own["model_provider"])["env_key"].(string); ok {
+	if variable := codexKeyVariable(own); variable != "" {
 		return keyIn(variable)
 	}
 	return fmt.Sprint("uses the provider ", own["model_provider"])
+}
+
+// codexKeyVariable names the key of a provider of the user's own, if it has one.
+func codexKeyVariable(own table) string {
+	variable, _ := subtable(own, "model_providers", own["model_provider"])["env_key"].(string)
+	return variable
 }

@@ -96,7 +96,8 @@ func (a *agent) explain(err error) *provider.Failure {
 	case provider.Timeout:
 		f.Reason, f.Fix = a.title+" did not finish in time", "Allow more time, or ask for less"
 	case provider.NotSignedIn:
-		f.Reason, f.Fix, f.Command = a.title+" is not signed in, or its sign-in was refused", "Sign in", a.loginCommand()
+		f.Reason = a.title + " is not signed in, or its sign-in was refused"
+		f.Fix, f.Command = a.signInFix()
 	case provider.RateLimited:
 		f.Reason, f.Fix = a.title+" hit a rate limit or is out of quota", "Wait and try again, or ask another agent"
 	case provider.Unreachable:

@@ -39,7 +39,17 @@ func (a *agent) checkSignIn(ctx context.Context, path string, fresh bool) (strin
 			return "signed in", nil
 		}
 	}
-	return "", &provider.Failure{Status: provider.NotSignedIn, Reason: "not signed in", Fix: "Sign in", Command: a.loginCommand()}
+	fix, command := a.signInFix()
+	return "", &provider.Failure{Status: provider.NotSignedIn, Reason: "not signed in", Fix: fix, Command: command}
+}
+
+func (a *agent) signInFix() (fix, command string) {
+	if a.settings.Kind == config.Codex {
+		if own, _ := readCodexConfig(); !usesOpenAIAccount(own) && codexKeyVariable(own) != "" {
+			return "Put a valid key in " + codexKeyVariable(own) + ", the variable that Codex's config names", ""
+		}
+	}
+	return "Sign in", a.loginCommand()
 }
 
 // homeOf is the folder that the variable names, or else one in the user's home.
