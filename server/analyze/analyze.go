@@ -25,6 +25,8 @@ type Job struct {
 	// Budget is the wall time for the whole job.
 	Budget time.Duration
 	Chain  []Link
+	// MayGoOn is asked after each provider that failed, which can take minutes.
+	MayGoOn func() error
 	answer.Watcher
 }
 
@@ -35,7 +37,8 @@ type Link struct {
 	Favoured bool
 }
 
-// Run tries each provider once, until one answers. It fails only if ctx ends.
+// Run tries each provider once, until one answers. It fails only if ctx ends,
+// or it may not go on.
 func Run(ctx context.Context, job Job) (Result, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
@@ -58,6 +61,9 @@ func Run(ctx context.Context, job Job) (Result, error) {
 			return result, nil
 		}
 		result.Attempts = append(result.Attempts, Attempt{link.Name(), provider.AsFailure(err).Status})
+		if err := job.MayGoOn(); err != nil {
+			return Result{}, err
+		}
 	}
 	result.Passages = a.lastResort()
 	return result, context.Cause(ctx)

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -10,6 +11,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"confer/server/testkit"
 )
@@ -280,6 +283,27 @@ func TestOpinionThatWrites(t *testing.T) {
 
 	a.opinion("ollama", testkit.Args{"follow_up": result.Text})
 	expectText(t, strings.Join(lastRequest(t, a.local).Tools, " "), "read_file", "!edit_file", "!write_file")
+}
+
+func TestAnInnerRootIsNotWrittenThroughItsParent(t *testing.T) {
+	a := newAdvisers(t, testkit.Script(testkit.Use("write_file", testkit.Args{"path": "own/plan.txt", "content": "x"}), testkit.Say("I tried.")))
+	a.Set("roots", []testkit.Args{{"path": a.Project, "agents_may_write": true}, {"path": filepath.Join(a.Project, "own")}})
+	expectText(t, answerFile(t, a.opinion("cloud", testkit.Args{"write": true})), "No file was changed.")
+	expectText(t, lastRequest(t, a.cloud).Text("tool"), "agents_may_write")
+}
+
+func TestAToolSchemaIsAnAnswer(t *testing.T) {
+	const schema = `{"name": "get_weather", "parameters": {"type": "object"}}`
+	expectText(t, answerFile(t, newAdvisers(t, saying(schema)).opinion("cloud", nil)), schema)
+}
+
+func TestTheOutputLimitFitsTheContext(t *testing.T) {
+	a := newAdvisers(t, saying("Yes."))
+	a.Set("providers.cloud.context_tokens", 4096)
+	a.opinion("cloud", testkit.Args{"timeout_seconds": json.Number("60.0")})
+	if limit := gjson.GetBytes(lastRequest(t, a.cloud).Body, "max_tokens").Int(); limit < 1000 || limit > 3000 {
+		t.Errorf("max_tokens is %d", limit)
+	}
 }
 
 func TestOpinionCommand(t *testing.T) {

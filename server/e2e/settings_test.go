@@ -104,6 +104,49 @@ func TestAWorkTreeHasItsRepositorysSettings(t *testing.T) {
 	expectText(t, h.Run("ask", "--dir", "~/trees", "login").Stdout, "all-providers-failed", "!compareHash")
 }
 
+func TestAFarOrMovedWorkTreeStaysLocal(t *testing.T) {
+	h, _ := loginProject(t)
+	testkit.WriteFiles(t, h.Dir, map[string]string{
+		"work/team/api/.git/worktrees/fix/gitdir": filepath.Join(h.Dir, "trees", "old-name", ".git") + "\n",
+		"trees/api/fix/.git":                      "gitdir: " + filepath.Join(h.Dir, "work/team/api/.git/worktrees/fix") + "\n",
+		"trees/api/fix/login.go":                  loginSource,
+	})
+	h.Set("roots", []testkit.Args{{"path": "~/work", "local_only": true}, {"path": "~/trees"}})
+	expectText(t, h.Run("ask", "--dir", "~/trees/api/fix", "login").Stdout, "login.go:", "!compareHash")
+	expectText(t, h.Run("ask", "--dir", "~/trees", "login").Stdout, "all-providers-failed", "!compareHash")
+}
+
+func TestAProjectLinkedIntoALocalOnlyRootStaysLocal(t *testing.T) {
+	for link, dir := range map[string]string{"work/client": ".", "work/team/client": "~/work/team/client"} {
+		h := testkit.NewHome(t)
+		h.Write(map[string]string{"login.go": loginSource})
+		testkit.WriteFiles(t, h.Dir, map[string]string{"work/team/keep": "", "other/a.go": ""})
+		_ = os.Symlink(h.Project, filepath.Join(h.Dir, link))
+		_ = os.Symlink(filepath.Join(h.Dir, "other"), filepath.Join(h.Dir, "work/other"))
+		if _, err := os.Readlink(filepath.Join(h.Dir, link)); err != nil {
+			t.Skip("this system makes no symlinks")
+		}
+		h.Set("roots", []testkit.Args{{"path": "~/work", "local_only": true}})
+		expectText(t, h.Run("ask", "--dir", dir, "login").Stdout, "login.go:", "!compareHash")
+		expectText(t, h.Run("ask", "--dir", "~/work/other", "login").Stderr, "not under an allowed root")
+	}
+}
+
+func TestAChainStopsWhenTheUserNarrowsItsSettings(t *testing.T) {
+	for key, want := range map[string]string{"paused": "has paused", "local_only": "Ask again", "default_roots": "not under an allowed root"} {
+		h := testkit.NewHome(t)
+		h.UseOllama(testkit.NewModel(t, func(testkit.Request) testkit.Reply {
+			h.Set(key, key != "default_roots")
+			return testkit.Reply{Status: http.StatusInternalServerError}
+		}))
+		backup := addBackup(t, h)
+		expectText(t, h.Connect().Call("analyze_code", loginQuestion(h.Project)).Text, want)
+		if len(backup.Requests()) > 0 {
+			t.Errorf("after %s, the next provider was asked", key)
+		}
+	}
+}
+
 func TestTheSharedServerLetsInOnlyItsOwn(t *testing.T) {
 	h, _ := loginProject(t, testkit.Say(loginAnswer))
 	server := h.ServeHTTP()

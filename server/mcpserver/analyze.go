@@ -12,19 +12,19 @@ import (
 )
 
 type analyzeInput struct {
-	Directory string `json:"directory" about:"Absolute path of the folder"`
-	Prompt    string `json:"prompt" about:"The question. Name any file, symbol or error text you know"`
-	MaxWords  *int   `json:"maxWords,omitempty" about:"Longest answer; default 300"`
-	BudgetMs  *int   `json:"budgetMs,omitempty" about:"Wall time for the whole call"`
+	Directory string          `json:"directory" about:"Absolute path of the folder"`
+	Prompt    string          `json:"prompt" about:"The question. Name any file, symbol or error text you know"`
+	MaxWords  *service.Number `json:"maxWords,omitempty" about:"Longest answer; default 300"`
+	BudgetMs  *service.Number `json:"budgetMs,omitempty" about:"Wall time for the whole call"`
 }
 
 // diagnoseInput is analyzeInput without the descriptions, which a client would
 // otherwise read once for each provider.
 type diagnoseInput struct {
-	Directory string `json:"directory"`
-	Prompt    string `json:"prompt"`
-	MaxWords  *int   `json:"maxWords,omitempty"`
-	BudgetMs  *int   `json:"budgetMs,omitempty"`
+	Directory string          `json:"directory"`
+	Prompt    string          `json:"prompt"`
+	MaxWords  *service.Number `json:"maxWords,omitempty"`
+	BudgetMs  *service.Number `json:"budgetMs,omitempty"`
 }
 
 // analyzers keeps one diagnostic tool for each provider in the chain.

@@ -29,7 +29,7 @@ func schemaOf(t reflect.Type) schema {
 		return schemaOf(t.Elem())
 	case reflect.String:
 		return schema{Type: "string"}
-	case reflect.Int:
+	case reflect.Float64: // a service.Number
 		return schema{Type: "integer"}
 	case reflect.Bool:
 		return schema{Type: "boolean"}

@@ -9,10 +9,10 @@ import (
 )
 
 type resultInput struct {
-	Run         string `json:"run" about:"The run id, or its answer's path"`
-	WaitSeconds *int   `json:"wait_seconds,omitempty" about:"0 to 3600; default 45"`
-	Cancel      bool   `json:"cancel,omitempty"`
-	Inline      bool   `json:"inline,omitempty" about:"Also return the text of the answer file"`
+	Run         string          `json:"run" about:"The run id, or its answer's path"`
+	WaitSeconds *service.Number `json:"wait_seconds,omitempty" about:"0 to 3600; default 45"`
+	Cancel      bool            `json:"cancel,omitempty"`
+	Inline      bool            `json:"inline,omitempty" about:"Also return the text of the answer file"`
 }
 
 func addResultTool(server *mcp.Server, svc *service.Service) {

@@ -54,13 +54,13 @@ func (s *Service) Refusal() error {
 // access is what the user allows in a folder that a caller named.
 func (s *Service) access(settings *config.Settings, dir string) (access, error) {
 	roots := s.roots(settings)
-	dir, err := s.locate(dir, roots)
+	resolved, err := s.locate(dir, roots)
 	if err != nil {
 		return access{}, err
 	}
-	a := accessAt(settings, roots, dir)
+	a := accessAt(settings, withAliases(roots, resolved, s.absolute(dir)), resolved)
 	if a.rules.Root == "" {
-		return access{}, notAllowed(dir)
+		return access{}, notAllowed(resolved)
 	}
 	return a, nil
 }
@@ -71,21 +71,24 @@ func (s *Service) access(settings *config.Settings, dir string) (access, error) 
 func accessAt(settings *config.Settings, roots []Root, dir string) access {
 	a := access{rules: workspace.Rules{Dir: dir}, localOnly: settings.LocalOnly}
 	var innermost Root
-	for _, root := range withWorkTrees(roots, dir) {
+	for _, root := range roots {
 		switch {
 		case root.Resolved == "":
 			continue
 		case workspace.Within(root.Resolved, dir):
 			a.localOnly = a.localOnly || root.LocalOnly
-			if len(root.Resolved) > len(a.rules.Root) {
+			if !root.allowsNothing && len(root.Resolved) > len(a.rules.Root) {
 				a.rules.Root = root.Resolved
 			}
-			if root.Source == FromSettings && len(root.Resolved) > len(innermost.Resolved) {
+			if root.isOwn() && len(root.Resolved) > len(innermost.Resolved) {
 				innermost = root
 			}
 		case workspace.Within(dir, root.Resolved):
 			if root.LocalOnly {
 				a.localFolders = append(a.localFolders, root.Resolved)
+			}
+			if root.isOwn() && !root.AgentsMayWrite {
+				a.rules.ReadOnly = append(a.rules.ReadOnly, root.Resolved)
 			}
 		default:
 			continue
@@ -111,11 +114,8 @@ func (s *Service) locate(dir string, roots []Root) (string, error) {
 	if dir == "" {
 		return "", errors.New("no directory was given; give the folder's absolute path")
 	}
-	if dir = config.ExpandHome(dir); !filepath.IsAbs(dir) {
-		if s.startDir == "" {
-			return "", fmt.Errorf("the directory %.200q must be an absolute path", dir)
-		}
-		dir = filepath.Join(s.startDir, dir)
+	if dir = s.absolute(dir); !filepath.IsAbs(dir) {
+		return "", fmt.Errorf("the directory %.200q must be an absolute path", dir)
 	}
 	holds := func(root Root) bool {
 		return workspace.Within(root.Folder(), filepath.Clean(dir)) || root.Resolved != "" && workspace.Within(root.Resolved, filepath.Clean(dir))
@@ -132,6 +132,17 @@ func (s *Service) locate(dir string, roots []Root) (string, error) {
 	}
 	return resolved, nil
 }
+
+// absolute leaves a relative path as it is where the server has no folder of its own.
+func (s *Service) absolute(dir string) string {
+	if dir = config.ExpandHome(dir); !filepath.IsAbs(dir) && s.startDir != "" {
+		return filepath.Join(s.startDir, dir)
+	}
+	return dir
+}
+
+// isOwn reports whether the root is the user's word on writing and on include.
+func (r Root) isOwn() bool { return r.Source == FromSettings && !r.allowsNothing }
 
 func (r Root) globs(patterns []string) []workspace.Glob {
 	var globs []workspace.Glob

@@ -3,6 +3,8 @@ package service
 import (
 	"context"
 	"errors"
+	"reflect"
+	"slices"
 	"time"
 
 	"confer/server/analyze"
@@ -14,8 +16,8 @@ import (
 type Question struct {
 	Directory string
 	Prompt    string
-	MaxWords  *int
-	BudgetMs  *int
+	MaxWords  *Number
+	BudgetMs  *Number
 	// Provider, when set, is tried alone in place of the chain.
 	Provider string
 }
@@ -46,7 +48,7 @@ func (s *Service) Analyze(ctx context.Context, caller Caller, q Question) (Resul
 		result, err := analyze.Run(ctx, analyze.Job{
 			Folder: folder, Prompt: q.Prompt, MaxWords: maxWords, Chain: chain,
 			Budget:  time.Duration(budgetMs)*time.Millisecond - time.Since(began),
-			Watcher: c.watcher(),
+			MayGoOn: func() error { return c.stillStands(q.Directory, access) }, Watcher: c.watcher(),
 		})
 		if err != nil {
 			return Result{}, err
@@ -54,6 +56,20 @@ func (s *Service) Analyze(ctx context.Context, caller Caller, q Question) (Resul
 		result.Warning = c.warning
 		return Result{Text: result.String(), IsError: result.Answer == nil}, nil
 	})
+}
+
+// stillStands fails once the user has paused Confer, or changed who may see what
+// in the folder, since the call began.
+func (c *call) stillStands(dir string, began access) error {
+	now, err := c.inForce()
+	if err != nil || reflect.DeepEqual(now.settings, c.settings) {
+		return err
+	}
+	a, err := c.access(now.settings, dir)
+	if err == nil && (!reflect.DeepEqual(a, began) || !slices.Equal(now.settings.Chain, c.settings.Chain) || !reflect.DeepEqual(now.settings.Providers, c.settings.Providers)) {
+		return errors.New("the user changed the providers or this folder's settings during the call, so no other provider was asked. Ask again")
+	}
+	return err
 }
 
 // chain is the providers to try: the one named, or else those in the settings.

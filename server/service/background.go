@@ -66,7 +66,7 @@ func (s *Service) launch(ctx context.Context, caller Caller, record runs.Record,
 func (c *call) watcher() answer.Watcher { return answer.Watcher{Progress: c.progress, Tried: c.tried} }
 
 // deadline is when a call that starts now must end.
-func deadline(seconds *int, fallback int) (time.Time, error) {
+func deadline(seconds *Number, fallback int) (time.Time, error) {
 	limit, err := number("timeout_seconds", seconds, fallback, 1, config.MaxSeconds)
 	return time.Now().Add(time.Duration(limit) * time.Second), err
 }

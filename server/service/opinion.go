@@ -24,7 +24,7 @@ type OpinionRequest struct {
 	Agent string
 	// Directory defaults to the thread's last one, and else to the server's own.
 	Directory      string
-	TimeoutSeconds *int
+	TimeoutSeconds *Number
 	OutputDir      string
 	Inline         bool
 	FollowUp       string
@@ -116,7 +116,7 @@ func (c *call) opinionFolder(q OpinionRequest, thread opinion.Thread) (provider.
 	localOnly, dir := c.settings.LocalOnly || c.staysLocal(thread), q.Directory
 	if dir == "" {
 		if own, err := workspace.Resolve(c.startDir); err == nil && c.startDir != "" {
-			localOnly, dir = localOnly || c.accessAt(own).localOnly, own
+			localOnly, dir = localOnly || c.accessAt(own).localOnly, c.startDir
 		}
 		if len(thread.Views) > 0 {
 			dir = thread.Views[len(thread.Views)-1].Dir
@@ -145,7 +145,9 @@ func (c *call) opinionFolder(q OpinionRequest, thread opinion.Thread) (provider.
 	return provider.Folder{LocalOnly: localOnly}, nil
 }
 
-func (c *call) accessAt(dir string) access { return accessAt(c.settings, c.roots(c.settings), dir) }
+func (c *call) accessAt(dir string) access {
+	return accessAt(c.settings, withAliases(c.roots(c.settings), dir, dir), dir)
+}
 
 // staysLocal reports whether a thread was local only, or could have read a
 // folder that is so now.

@@ -24,7 +24,7 @@ const (
 type ResultRequest struct {
 	// Run is its id, or its answer file's path.
 	Run         string
-	WaitSeconds *int
+	WaitSeconds *Number
 	Cancel      bool
 	Inline      bool
 }

@@ -25,7 +25,7 @@ type ReviewRequest struct {
 	Paths          []string
 	Agents         []string
 	Focus          string
-	TimeoutSeconds *int
+	TimeoutSeconds *Number
 	Background     bool
 }
 

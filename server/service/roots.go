@@ -32,8 +32,10 @@ type Root struct {
 	// Resolved is where Path leads. It is empty when that is nowhere, or when
 	// Path is not absolute, and then the root allows nothing.
 	Resolved string `json:"resolved,omitempty"`
-	// under is set for a git work tree: see workspace.Glob.
+	// under is set for an alias: see workspace.Glob.
 	under string
+	// allowsNothing is set for an alias that only takes on restrictions.
+	allowsNothing bool
 }
 
 // Roots lists the allowed roots, those from the settings first.

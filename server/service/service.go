@@ -100,13 +100,16 @@ func checkPrompt(prompt string) error {
 	return nil
 }
 
+// A Number is a whole number as JSON carries it, where 90000.0 is one too.
+type Number float64
+
 // number returns a caller's value if it is in range, or fallback for none.
-func number(name string, value *int, fallback, low, high int) (int, error) {
+func number(name string, value *Number, fallback, low, high int) (int, error) {
 	if value == nil {
 		return fallback, nil
 	}
-	if *value < low || *value > high {
-		return 0, fmt.Errorf("%s is %d, and must be from %d to %d", name, *value, low, high)
+	if n := int(*value); Number(n) == *value && low <= n && n <= high {
+		return n, nil
 	}
-	return *value, nil
+	return 0, fmt.Errorf("%s is %.12g, and must be from %d to %d, and whole", name, *value, low, high)
 }

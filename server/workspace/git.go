@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"bytes"
 	"os"
 	"path/filepath"
 	"strings"
@@ -65,6 +66,7 @@ func readGitFile(path string) string {
 		return ""
 	}
 	raw, _ := readOutside(path)
-	text, _ := Decode(raw)
+	// PowerShell's >> appends UTF-16 to any file, and git still reads the rest.
+	text, _ := Decode(bytes.ReplaceAll(toUTF8(raw), []byte{0}, nil))
 	return text
 }

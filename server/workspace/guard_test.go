@@ -64,6 +64,19 @@ func TestRootThatAnOuterRepositoryIgnores(t *testing.T) {
 	expectVisible(t, open(t, Rules{Dir: dir}), content, "a.go")
 }
 
+func TestAnAllowListAboveTheRoot(t *testing.T) {
+	repository := tree(t, files{".git/HEAD": head, ".gitignore": "*\n!*/\n!*.go"})
+	dir, content := filepath.Join(repository, "service"), named("a.go", "customers.csv")
+	write(t, dir, content)
+	expectVisible(t, open(t, Rules{Dir: dir}), content, "a.go")
+}
+
+func TestAGitignoreThatPowerShellAppendedTo(t *testing.T) {
+	content := named("a.go", "customers.csv", "out")
+	content[".gitignore"] = "customers.csv\r\no\x00u\x00t\x00\r\x00\n\x00"
+	expectVisible(t, open(t, Rules{Dir: tree(t, content)}), content, "a.go")
+}
+
 func TestToolsFollowAnEditedGitignore(t *testing.T) {
 	dir := tree(t, named("notes"))
 	w := open(t, Rules{Dir: dir})

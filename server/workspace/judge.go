@@ -133,7 +133,9 @@ func (w *Workspace) descend() (scope, error) {
 		inside, err := w.judge(s, e)
 		if Within(filepath.FromSlash(e.path), w.rules.Root) {
 			inside.skipped, err = nil, nil
-			inside.ignores = slices.DeleteFunc(slices.Clone(s.ignores), func(p pattern) bool { return !p.negated && p.matches(e) })
+			if s.ignores.match(e) {
+				inside.ignores = slices.DeleteFunc(slices.Clone(s.ignores), func(p pattern) bool { return !p.negated && p.matches(e) })
+			}
 		}
 		if hidden == nil {
 			hidden = err

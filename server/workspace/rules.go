@@ -18,6 +18,8 @@ type Rules struct {
 	// Originals, when set, allows writing, and is the folder that keeps each
 	// file as it was before its first change.
 	Originals string `json:"originals,omitempty"`
+	// ReadOnly are absolute folders in which nothing is written even so.
+	ReadOnly []string `json:"read_only,omitempty"`
 	// Attachments maps a name that read_file accepts to a file of ours outside
 	// the folder, such as the rest of a long diff.
 	Attachments map[string]string `json:"attachments,omitempty"`
@@ -27,7 +29,8 @@ type Rules struct {
 type Glob struct {
 	Base    string `json:"base"`
 	Pattern string `json:"pattern"`
-	// Under is set when Base is a git work tree of a repository in that root. It
-	// is the repository's path from the root down, which Pattern may spell out.
+	// Under is set when Base is the work tree of a repository in that root, or the
+	// target of a link in it. It is their path from the root down, which Pattern
+	// may spell out.
 	Under string `json:"under,omitempty"`
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"confer/server/secret"
 )
@@ -38,7 +39,7 @@ func Open(rules Rules) (*Workspace, error) {
 	if !Within(rules.Root, rules.Dir) {
 		return nil, fmt.Errorf("%s is %w %s", rules.Dir, ErrOutside, rules.Root)
 	}
-	w := &Workspace{rules: rules, ledger: &ledger{}}
+	w := &Workspace{rules: rules, ledger: &ledger{opened: time.Now()}}
 	if w.exclude, err = compileGlobs(rules.Exclude); err != nil {
 		return nil, fmt.Errorf(`"exclude" in the settings: %w`, err)
 	}

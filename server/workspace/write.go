@@ -10,8 +10,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 var errChanged = errors.New("changed since it was read: read it again first")
@@ -20,6 +22,7 @@ var errChanged = errors.New("changed since it was read: read it again first")
 type ledger struct {
 	sync.Mutex // also held during a write, so that two never interleave
 	seen       map[string][sha256.Size]byte
+	opened     time.Time
 }
 
 func (l *ledger) record(rel string, raw []byte) {
@@ -38,12 +41,23 @@ func (w *Workspace) writeFile(_ context.Context, args arguments) (string, error)
 	if args.Content == nil {
 		return "", errors.New("write_file needs content")
 	}
-	return w.change(args.Path, func(raw []byte, exists bool) ([]byte, error) {
+	return w.change(args.Path, func(rel string, raw []byte, exists bool) ([]byte, error) {
 		if !exists {
 			return newFile(*args.Content)
 		}
+		if w.changedUnread(rel) {
+			return nil, errors.New("changed since this call began: read it first")
+		}
 		return rewrite(raw, func(string) (string, error) { return withLF(*args.Content), nil })
 	})
+}
+
+// changedUnread spots an edit to a file that the model may know only from a
+// search or from the passages.
+func (w *Workspace) changedUnread(rel string) bool {
+	_, wasRead := w.ledger.seen[rel]
+	info, err := os.Lstat(filepath.Join(w.rules.Dir, rel))
+	return !wasRead && err == nil && info.ModTime().After(w.ledger.opened)
 }
 
 func (w *Workspace) editFile(_ context.Context, args arguments) (string, error) {
@@ -51,7 +65,7 @@ func (w *Workspace) editFile(_ context.Context, args arguments) (string, error) 
 		return "", errors.New("edit_file needs old and new; write_file makes a new file")
 	}
 	old := withLF(args.Old)
-	return w.change(args.Path, func(raw []byte, exists bool) ([]byte, error) {
+	return w.change(args.Path, func(_ string, raw []byte, exists bool) ([]byte, error) {
 		if !exists {
 			return nil, fs.ErrNotExist
 		}
@@ -68,7 +82,7 @@ func (w *Workspace) editFile(_ context.Context, args arguments) (string, error) 
 }
 
 // change replaces a file with what edit makes of it.
-func (w *Workspace) change(given string, edit func(raw []byte, exists bool) ([]byte, error)) (string, error) {
+func (w *Workspace) change(given string, edit func(rel string, raw []byte, exists bool) ([]byte, error)) (string, error) {
 	w.ledger.Lock()
 	defer w.ledger.Unlock()
 	rel, err := w.writable(given)
@@ -87,7 +101,7 @@ func (w *Workspace) change(given string, edit func(raw []byte, exists bool) ([]b
 		}
 		return "", describe(given, errChanged)
 	}
-	after, err := edit(before, exists)
+	after, err := edit(rel, before, exists)
 	switch {
 	case err != nil:
 		return "", describe(given, err)
@@ -124,6 +138,9 @@ func (w *Workspace) writable(given string) (string, error) {
 	}
 	if rel, err = w.withoutLinks(rel); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
+	}
+	if slices.ContainsFunc(w.rules.ReadOnly, func(dir string) bool { return Within(dir, filepath.Join(w.rules.Dir, rel)) }) {
+		return "", errors.New(`it is in a root of its own, which lacks "agents_may_write" in Confer's settings`)
 	}
 	strict := *w
 	strict.include = nil

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"confer/server/secret"
 )
@@ -41,6 +42,19 @@ func TestWritingKeepsEncodingAndLineEnds(t *testing.T) {
 	if _, err := try(t, w, "edit_file", args{"path": "latin", "old": "é", "new": "世"}); !errors.Is(err, errEncoding) {
 		t.Error(err)
 	}
+}
+
+func TestAnUnreadFileThatChangedIsNotOverwritten(t *testing.T) {
+	w, dir := writable(t, files{"a": "old\n"})
+	write(t, dir, files{"a": "the user's edit\n"})
+	if err := os.Chtimes(filepath.Join(dir, "a"), time.Time{}, time.Now().Add(time.Minute)); err != nil { // a disk's clock is coarse
+		t.Fatal(err)
+	}
+	if _, err := try(t, w, "write_file", args{"path": "a", "content": "new\n"}); err == nil || content(dir, "a") != "the user's edit\n" {
+		t.Errorf("got %v, and the file holds %q", err, content(dir, "a"))
+	}
+	call(t, w, "read_file", args{"path": "a"})
+	call(t, w, "write_file", args{"path": "a", "content": "new\n"})
 }
 
 func TestSecretsSurviveWriting(t *testing.T) {
@@ -150,6 +164,7 @@ func TestNeverWritesThroughALink(t *testing.T) {
 	if err := os.Link(filepath.Join(outside, "a"), filepath.Join(dir, "hard")); err != nil {
 		t.Fatal(err)
 	}
+	call(t, w, "read_file", args{"path": "hard"})
 	call(t, w, "write_file", args{"path": "hard", "content": "x"})
 	if got := content(outside, "a"); got != "kept" {
 		t.Errorf("a hard link was written through: %q", got)

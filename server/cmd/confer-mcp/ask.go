@@ -10,7 +10,6 @@ func init() { commands = append(commands, askCommand) }
 
 func askCommand() *cobra.Command {
 	var q service.Question
-	var maxWords, budgetMs int
 	cmd := &cobra.Command{
 		Use:   "ask PROMPT",
 		Short: "Ask a question about a folder; with no model, print where to look",
@@ -19,12 +18,7 @@ func askCommand() *cobra.Command {
 			if q.Prompt, err = readPrompt(cmd, args); err != nil {
 				return err
 			}
-			if cmd.Flags().Changed("max-words") {
-				q.MaxWords = &maxWords
-			}
-			if cmd.Flags().Changed("budget-ms") {
-				q.BudgetMs = &budgetMs
-			}
+			q.MaxWords, q.BudgetMs = givenNumber(cmd, "max-words"), givenNumber(cmd, "budget-ms")
 			result, err := localService().Analyze(cmd.Context(), terminalCaller(cmd), q)
 			if err != nil {
 				return err
@@ -37,7 +31,7 @@ func askCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&q.Directory, "dir", ".", "the folder")
 	cmd.Flags().StringVar(&q.Provider, "provider", "", "try only this provider, and fail if it does")
-	cmd.Flags().IntVar(&maxWords, "max-words", 0, "the longest answer (default 300)")
-	cmd.Flags().IntVar(&budgetMs, "budget-ms", 0, "wall time for the whole call (default: timeouts.analyze_seconds)")
+	cmd.Flags().Int("max-words", 0, "the longest answer (default 300)")
+	cmd.Flags().Int("budget-ms", 0, "wall time for the whole call (default: timeouts.analyze_seconds)")
 	return cmd
 }

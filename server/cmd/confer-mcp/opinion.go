@@ -18,7 +18,7 @@ func opinionCommand() *cobra.Command {
 			if q.Prompt, err = readPrompt(cmd, args); err != nil {
 				return err
 			}
-			q.TimeoutSeconds = givenTimeout(cmd)
+			q.TimeoutSeconds = givenNumber(cmd, "timeout")
 			result, err := localService().Opinion(cmd.Context(), terminalCaller(cmd), q)
 			return printResult(cmd, result, err)
 		},
@@ -32,13 +32,6 @@ func opinionCommand() *cobra.Command {
 	flags.BoolVar(&q.Write, "write", false, "let the agent edit files, in a root with agents_may_write")
 	flags.Int("timeout", 0, "seconds (default: timeouts.opinion_seconds)")
 	return cmd
-}
-
-func givenTimeout(cmd *cobra.Command) *int {
-	if seconds, err := cmd.Flags().GetInt("timeout"); err == nil && cmd.Flags().Changed("timeout") {
-		return &seconds
-	}
-	return nil
 }
 
 // printResult prints an answer to stdout, and a failure to stderr.

@@ -14,7 +14,7 @@ func reviewCommand() *cobra.Command {
 		Use:   "review [PATH...]",
 		Short: "Have other agents review the uncommitted work, or a branch with --base",
 		RunE: func(cmd *cobra.Command, args []string) error {
-			q.Paths, q.TimeoutSeconds = args, givenTimeout(cmd)
+			q.Paths, q.TimeoutSeconds = args, givenNumber(cmd, "timeout")
 			result, err := localService().Review(cmd.Context(), terminalCaller(cmd), q)
 			return printResult(cmd, result, err)
 		},

@@ -28,6 +28,14 @@ func readPrompt(cmd *cobra.Command, args []string) (string, error) {
 	return workspace.Decode(data)
 }
 
+// givenNumber is nil for a flag that was left out.
+func givenNumber(cmd *cobra.Command, flag string) *service.Number {
+	if n, err := cmd.Flags().GetInt(flag); err == nil && cmd.Flags().Changed(flag) {
+		return new(service.Number(n))
+	}
+	return nil
+}
+
 // terminalCaller shows a call's progress on stderr.
 func terminalCaller(cmd *cobra.Command) service.Caller {
 	return service.Caller{Client: service.CommandLine, Progress: func(message string) { cmd.PrintErrln(message) }}

@@ -49,6 +49,8 @@ type turn struct {
 	messages  []message
 	tools     []toolSpec
 	maxTokens int
+	// spareTokens is the context that is left beyond maxTokens.
+	spareTokens int
 }
 
 // A message has the same form in both APIs, but for how a result names its call.

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"confer/server/provider"
 	"confer/server/rank"
 )
@@ -96,7 +98,7 @@ func (c *conversation) converse(ctx context.Context) (provider.Answer, error) {
 		got, err := c.send(ctx, round == 1)
 		text := provider.StripReasoning(got.message.Content)
 		calls := got.message.ToolCalls
-		switch garbled := isBadMarkup(err) || len(calls) == 0 && isCallAsText(text); {
+		switch garbled := isBadMarkup(err) || len(calls) == 0 && c.isCallAsText(text); {
 		case garbled && !nudged:
 			nudged = true
 			c.add(message{Role: "user", Content: badMarkup})
@@ -128,7 +130,7 @@ func (c *conversation) converse(ctx context.Context) (provider.Answer, error) {
 // send takes one turn, and learns the model's speed from it.
 func (c *conversation) send(ctx context.Context, first bool) (reply, error) {
 	began := time.Now()
-	got, err := c.api.chat(ctx, c.target, turn{c.history, c.tools.specs, 2 * c.answerTokens()})
+	got, err := c.api.chat(ctx, c.target, turn{c.history, c.tools.specs, 2 * c.answerTokens(), max(c.contextLeft(), 0)})
 	took := time.Since(began)
 	if err != nil {
 		if first && provider.AsFailure(err).Status == provider.Timeout && took > 20*time.Second {
@@ -176,10 +178,13 @@ func (c *conversation) timeLeftInTokens() int {
 }
 
 // isCallAsText recognises a tool call that the model wrote in place of an answer.
-func isCallAsText(text string) bool {
+func (c *conversation) isCallAsText(text string) bool {
 	text = strings.TrimLeft(strings.TrimPrefix(text, "```json"), " \r\n[")
-	isJSONCall := strings.HasPrefix(text, "{") && strings.Contains(text, `"name"`) &&
-		(strings.Contains(text, `"arguments"`) || strings.Contains(text, `"parameters"`))
+	// An answer may start with a tool's schema, which has a name and parameters too.
+	name := gjson.Get(text, "name").Str
+	_, isOurs := c.tools.find(name)
+	isJSONCall := strings.HasPrefix(text, "{") && name != "" &&
+		(strings.Contains(text, `"arguments"`) || strings.Contains(text, `"parameters"`) && isOurs)
 	return isJSONCall || strings.HasPrefix(text, "<function=") || strings.HasPrefix(text, "<tool_call>") ||
 		strings.HasSuffix(text, "</tool_call>")
 }

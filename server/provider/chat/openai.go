@@ -68,8 +68,9 @@ func (o *openAI) path(name string) string {
 }
 
 func (o *openAI) chat(ctx context.Context, t target, turn turn) (reply, error) {
-	// These models may think first, and that counts against the limit.
-	const thinkingTokens = 4096
+	// These models may think first, and that counts against the limit. A server
+	// may refuse a limit past its context, and our count of tokens is rough.
+	thinkingTokens := min(4096, turn.spareTokens/2)
 	request := openAIRequest{
 		Model: t.model, Messages: slices.Clone(turn.messages), Tools: turn.tools,
 		MaxTokens: turn.maxTokens + thinkingTokens, ReasoningEffort: o.settings.Effort,

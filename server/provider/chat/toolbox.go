@@ -43,8 +43,8 @@ func (b *toolbox) specTokens() int {
 
 func (b *toolbox) spent() bool { return b.calls >= maxCalls }
 
-func (b *toolbox) find(call toolCall) (workspace.Tool, bool) {
-	i := slices.IndexFunc(b.tools, func(tool workspace.Tool) bool { return tool.Name == call.Function.Name })
+func (b *toolbox) find(name string) (workspace.Tool, bool) {
+	i := slices.IndexFunc(b.tools, func(tool workspace.Tool) bool { return tool.Name == name })
 	if i < 0 {
 		return workspace.Tool{}, false
 	}
@@ -69,7 +69,7 @@ func (b *toolbox) run(ctx context.Context, calls []toolCall, room int) ([]messag
 	outputs, faults := make([]string, len(calls)), make([]error, len(calls))
 	var reads sync.WaitGroup
 	for i, call := range calls[:allowed] {
-		switch tool, ok := b.find(call); {
+		switch tool, ok := b.find(call.Function.Name); {
 		case !ok:
 			faults[i] = fmt.Errorf("there is no tool called %.60q", call.Function.Name)
 		case tool.ReadOnly:
