@@ -10,12 +10,16 @@ import (
 	"confer/server/provider"
 )
 
-const heading = "## Analysis"
+const (
+	heading = "## Analysis"
+	// greetingWords is the most before the heading that is dropped with no note.
+	greetingWords = 8
+)
 
 var (
 	// Models also write it deeper, in bold, with a title, or straight after a sentence.
 	headingLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)(?:^[ \t*]*|[.!] ?)#{2,} Analysis\b(?: (?:of|for) .*\n|[:*]*)`)
+		return regexp.MustCompile(`(?im)(?:^[ \t*]*|[.!] ?)#{2,} Analysis\b(?: (?:of|for) .*[^.!\n]\n| (?:Summary|Results?|Report)\n|[:*]*)`)
 	})
 	// dangling matches an ending that no finished sentence has.
 	dangling = sync.OnceValue(func() *regexp.Regexp {
@@ -53,6 +57,8 @@ func clean(raw provider.Answer, maxWords int) (text, note string, err error) {
 	case raw.Cut:
 		body = endAtSentence(body, len(body))
 		note = "the model ran out of output tokens; raise maxWords for more"
+	case len(word().FindAllStringIndex(text[:start[0]], greetingWords+1)) > greetingWords:
+		note = "what the model wrote before the heading is left out"
 	}
 	return heading + "\n" + body, note, nil
 }

@@ -42,7 +42,7 @@ func TestHolds(t *testing.T) {
 		"See auth/token.go:4.", "(./auth/token.go:4-11)", "**auth/token.go:4–6**", "`auth/token.go`:4", "auth/token.go:4:7: error", `auth\token.go:L4`,
 		"[token.go:4](auth/token.go#L4)", "b/auth/token.go:4", "proj/auth/token.go:4", "token.go:11", filepath.Join(w.Rules().Dir, "auth", "token.go") + ":4",
 		"Makefile:2", "bin/run:1", "`my docs/read me.md:1`", "in my docs/read me.md:1", "(app/(shop)/[id]/page.tsx:1)", "src/données.py:1", ".github/ci.yml:1",
-		"_auth/token.go:4_", "见auth/token.go:4行", "and so on...auth/token.go:4",
+		"_auth/token.go:4_", "**auth/token.go**:4", "见auth/token.go:4行", "and so on...auth/token.go:4",
 
 		"auth/token.go:5: `if token == \"\" {`", "`auth/token.go:8` — `limit := lookup('ttl',30)`", "`return false` (auth/token.go:7)",
 		"auth/token.go:9 has `now <= limit && known(token)`", "`auth.Check()` at auth/token.go:9", "auth/token.go:4: `func Check(token, now) bool`",
@@ -62,6 +62,8 @@ func TestFails(t *testing.T) {
 	w := project(t)
 	for answer, want := range map[string]Problem{
 		"auth/nope.go:1": NoFile, "lib/token.go:1": NoFile, ".env:1": NoFile, "../proj/../x.go:1": NoFile, "Dockerfile:3": NoFile,
+		"src/solver.f90:3": NoFile, "Gemfile:3": NoFile,
+		"auth/token.go:8 `limit := lookup(\"ttl\") / 30`": WrongQuote, "auth/token.go:9 `return known(token)`": WrongQuote, "`Chec` (auth/token.go:4)": WrongQuote,
 		"auth/token.go:12": NoLine, "auth/token.go:0": NoLine, "auth/token.go:9-40": NoLine, "token.go:212": NoLine, "bin/run:2": NoLine,
 		"auth/token.go:5: `if token != \"\" {`":                        WrongQuote,
 		"auth/token.go:1: `return false`":                              WrongQuote,

@@ -26,7 +26,7 @@ const maxPathBytes = 1024
 // grammar has the forms in which models write lines, and tie code to them.
 var grammar = sync.OnceValue(func() (g struct{ lines, more, quoteAfter, quoteBefore, advice, absent *regexp.Regexp }) {
 	const span = `(\d{1,9})(?::\d+)?(?:(?:[-–—‑]|\.\.)L?(\d{1,9}))?`
-	g.lines = regexp.MustCompile("`?(?::L?|#L)" + span)
+	g.lines = regexp.MustCompile("(?:`|\\*\\*)?(?::L?|#L)" + span)
 	g.more = regexp.MustCompile(`^,` + span)
 	g.quoteAfter = regexp.MustCompile("^`?[*\\]]*(?:\\s*[-:–—→(|]|\\s+(?:is|has|reads|says|contains|shows):?)?[*\\s]+`([^`]+)`")
 	g.quoteBefore = regexp.MustCompile("`([^`]+)`\\**,?\\s+(?:[-–—(\\[]\\s*|\\(?(?:at|in|on|see)\\s+)[*\\[]*`?$")
@@ -186,14 +186,16 @@ func namesFile(cl claim) bool {
 	if name == cl.Path && (cl.StartLine == 443 || strings.EqualFold(name, "node.js")) {
 		return false // docs.rs:443
 	}
-	return hasFileExtension(name) || name == "Makefile" || name == "Dockerfile"
+	top, _, inFolder := strings.Cut(cl.Path, "/")
+	return hasFileExtension(name) || inFolder && !strings.Contains(top, ".") && path.Ext(name) != "" ||
+		slices.Contains([]string{"Makefile", "Dockerfile", "Gemfile", "Rakefile", "Jenkinsfile", "Justfile"}, name)
 }
 
 func hasFileExtension(name string) bool {
 	const extensions = " go mod rs c h cc cpp cxx hpp hh cs fs vb java kt kts scala groovy gradle swift m mm py pyi ipynb rb erb rake php" +
 		" js jsx mjs cjs ts tsx mts cts vue svelte astro dart ex exs erl hs ml clj lua pl pm r jl zig nim sol s asm cu sh bash zsh ps1" +
 		" bat cmd sql proto graphql tf hcl nix cmake mk html htm css scss less xml json jsonc yaml yml toml ini cfg conf properties" +
-		" csproj lock md mdx rst txt tex csv tmpl tpl env pem "
+		" csproj lock md mdx rst txt tex csv tmpl tpl env pem prisma elm hbs cshtml "
 	ext := strings.TrimPrefix(strings.ToLower(path.Ext(name)), ".")
 	return ext != "" && strings.Contains(extensions, " "+ext+" ")
 }

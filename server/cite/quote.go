@@ -1,9 +1,12 @@
 package cite
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // slack is how many lines off a quote may be: models miscount by one.
@@ -11,6 +14,7 @@ const slack = 1
 
 // A source is a file in the form in which quotes are compared.
 type source struct {
+	text  string
 	lines []string
 	// squeezed is the text without spaces, and starts has each line's offset in
 	// it, then its length.
@@ -19,7 +23,7 @@ type source struct {
 }
 
 func newSource(text string) *source {
-	s := &source{lines: slices.Collect(strings.Lines(text))}
+	s := &source{text: text, lines: slices.Collect(strings.Lines(text))}
 	var squeezed strings.Builder
 	for _, line := range s.lines {
 		s.starts = append(s.starts, squeezed.Len())
@@ -52,7 +56,7 @@ func (s *source) holdsInline(quote string, first, last int) bool {
 	// A name may be that of the function around the line, with its package in
 	// front or made-up arguments behind. Literal arguments are a real quote.
 	if name, arguments, ok := nameIn(quote); ok && !strings.ContainsAny(arguments, `"'0123456789`) {
-		return strings.Contains(s.squeezed, name) || namesOutcome(name)
+		return s.hasName(name) || namesOutcome(name)
 	}
 	parts := pieces(quote)
 	if len(parts) == 0 || s.touches(parts[0], first, last) && s.containsAll(parts) {
@@ -60,9 +64,25 @@ func (s *source) holdsInline(quote string, first, last int) bool {
 	}
 	// A signature is often quoted without its types.
 	words := tokens(quote)
-	return strings.Contains(quote, "(") && slices.ContainsFunc(s.lines[first-1:last], func(line string) bool {
+	isStatement := slices.Contains([]string{"return", "if", "while", "for", "throw", "await", "defer"}, words[0])
+	return strings.Contains(quote, "(") && !isStatement && slices.ContainsFunc(s.lines[first-1:last], func(line string) bool {
 		return isSubsequence(words, tokens(line))
 	})
+}
+
+// hasName looks for a whole name, so that Login does not pass for Log.
+func (s *source) hasName(name string) bool {
+	for from := 0; ; {
+		at := strings.Index(s.text[from:], name)
+		if at < 0 {
+			return false
+		}
+		before, _ := utf8.DecodeLastRuneInString(s.text[:from+at])
+		from += at + len(name)
+		if after, _ := utf8.DecodeRuneInString(s.text[from:]); !isAlphanumeric(before) && !isAlphanumeric(after) {
+			return true
+		}
+	}
 }
 
 // holdsBlock wants every line of code in the file, and one at the cited place.
@@ -127,9 +147,12 @@ func namesOutcome(name string) bool {
 
 func inName(r rune) bool { return isAlphanumeric(r) || r == '_' || r == '$' }
 
-// tokens splits code into names and comparisons.
+var token = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\p{Nd}_$]+|[-=!<>+&|*/%]+`) })
+
+// tokens splits code into names and operators.
 func tokens(code string) []string {
-	return strings.FieldsFunc(code, func(r rune) bool { return !inName(r) && !strings.ContainsRune("=!<>+-", r) })
+	const enough = 500 // for any signature, on a line that may be a whole minified file
+	return token().FindAllString(code, enough)
 }
 
 func isSubsequence(words, line []string) bool {

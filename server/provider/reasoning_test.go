@@ -21,4 +21,13 @@ func TestStripReasoning(t *testing.T) {
 			t.Errorf("%q gave %q", text, got)
 		}
 	}
+	for _, mention := range []string{
+		`It looks for "<think>" and drops the rest. That is the bug.`, `It is wrong. It splits on "</think>" and keeps the tail.`,
+		"Ask for a block (<thinking>) first.", "It matches /<think>.*<\\/think>/ once.", "The tag: <think> Then it ends.",
+		"The prompt has:\n\n    <reasoning>Explain here</reasoning>\n\nThat is all.",
+	} {
+		if got := StripReasoning(mention); got != mention {
+			t.Errorf("%q gave %q", mention, got)
+		}
+	}
 }
