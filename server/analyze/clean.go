@@ -25,6 +25,8 @@ var (
 	dangling = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:[:,(]|\s(?:an?|the|and|or|but|then|of|to|by|with|in|at|is|that|which|because))$`)
 	})
+	// citedLast matches a short answer such as "7421 (settings.go:80)".
+	citedLast = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S \(\S+:\d+\S*\)$`) })
 	// Chinese and Japanese have no spaces; two characters make about a word.
 	word = sync.OnceValue(func() *regexp.Regexp {
 		const unspaced = `\p{Han}\p{Hiragana}\p{Katakana}`
@@ -32,7 +34,7 @@ var (
 	})
 	// A full stop after a lone number is a list's marker, not a sentence's end.
 	sentenceEnd = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*\d+\.\s|\b(?:e\.g|i\.e|vs)\.|([.!?]["')*_` + "`" + `]*(?:\s|$)|[。！？])`)
+		return regexp.MustCompile(`(?m)^\s*\d+\.\s|\b(?:e\.g|i\.e|vs|cf)\.|([.!?]["')*_` + "`" + `]*(?:\s|$)|[。！？])`)
 	})
 )
 
@@ -46,7 +48,7 @@ func clean(raw provider.Answer, maxWords int) (text, note string, err error) {
 	}
 	body := strings.TrimSpace(text[start[1]:])
 	words := word().FindAllStringIndex(body, maxWords+5)
-	finished := lastSentenceEnd(body) > 0
+	finished := lastSentenceEnd(body) > 0 || !raw.Cut && citedLast().MatchString(body)
 	if !strings.ContainsFunc(body, unicode.IsLetter) || !finished && (raw.Cut && len(words) <= maxWords || len(words) < 4 || dangling().MatchString(body)) {
 		return "", "", provider.Fail(provider.InvalidAnswer, "the answer is a fragment")
 	}

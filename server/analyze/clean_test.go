@@ -31,6 +31,7 @@ func TestClean(t *testing.T) {
 		{"## Analysis of the login shows that it is not safe.\nSee a.go:3.", false, 50, "of the login shows that it is not safe.\nSee a.go:3.", false},
 		{"## Analysis Summary\nIt works.", false, 50, "It works.", false},
 		{"The token is never checked, so the answer is no.\n\n## Analysis\nSee a.go:3.", false, 50, "See a.go:3.", true},
+		{"## Analysis\n7421 (a.go:80)", false, 50, "7421 (a.go:80)", false},
 		{"I cannot write a ## Analysis from these files.", false, 50, "", false},
 		{"## Analysis\nIt checks the password and then", false, 50, "", false},
 		{"It is in a.go:3.", false, 50, "", false},

@@ -33,6 +33,14 @@ type Citation struct {
 	Offset int
 	// Problem is empty when the citation holds.
 	Problem Problem
+	// quote is the inline code beside it.
+	quote string
+}
+
+// Quotes reports whether the citation's inline code is part of text.
+func (c Citation) Quotes(text string) bool {
+	parts := pieces(c.quote)
+	return len(parts) > 0 && newSource(text).containsAll(parts)
 }
 
 // String returns path:line or path:start-end.
@@ -104,6 +112,9 @@ type files struct {
 	byName func() map[string][]string
 }
 
+// maxNamesakes is how many files a name may mean. Beyond that it says nothing of where to look.
+const maxNamesakes = 20
+
 // listingTime bounds the search for a file that was cited without its folder.
 const listingTime = 2 * time.Second
 
@@ -162,10 +173,14 @@ func (f *files) meanings(cl claim) []string {
 	if !namesFile(cl) {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(f.byName()[path.Base(given)]), func(rel string) bool {
+	namesakes := slices.DeleteFunc(slices.Clone(f.byName()[path.Base(given)]), func(rel string) bool {
 		// Of a path with a space in it, only the end is seen in an answer.
 		return !strings.HasSuffix(rel, "/"+given) && rel[pathStart(rel):] != given
 	})
+	if len(namesakes) > maxNamesakes {
+		return nil
+	}
+	return namesakes
 }
 
 // source returns nil for a file that cannot be read.

@@ -42,7 +42,8 @@ func TestHolds(t *testing.T) {
 		"See auth/token.go:4.", "(./auth/token.go:4-11)", "**auth/token.go:4–6**", "`auth/token.go`:4", "auth/token.go:4:7: error", `auth\token.go:L4`,
 		"[token.go:4](auth/token.go#L4)", "b/auth/token.go:4", "proj/auth/token.go:4", "token.go:11", filepath.Join(w.Rules().Dir, "auth", "token.go") + ":4",
 		"Makefile:2", "bin/run:1", "`my docs/read me.md:1`", "in my docs/read me.md:1", "(app/(shop)/[id]/page.tsx:1)", "src/données.py:1", ".github/ci.yml:1",
-		"_auth/token.go:4_", "**auth/token.go**:4", "见auth/token.go:4行", "and so on...auth/token.go:4",
+		"_auth/token.go:4_", "**auth/token.go**:4", "(`auth/token.go`, line 4)", "auth/token.go lines 4-6",
+		"auth/token.go:8: `--ttl` is ignored", "`my-tool check` (auth/token.go:4)", "见auth/token.go:4行", "and so on...auth/token.go:4",
 
 		"auth/token.go:5: `if token == \"\" {`", "`auth/token.go:8` — `limit := lookup('ttl',30)`", "`return false` (auth/token.go:7)",
 		"auth/token.go:9 has `now <= limit && known(token)`", "`auth.Check()` at auth/token.go:9", "auth/token.go:4: `func Check(token, now) bool`",
@@ -81,7 +82,7 @@ func TestFails(t *testing.T) {
 func TestNoFalseAlarms(t *testing.T) {
 	const answer = `At 12:30:45 on 2026-01-01T10:00:00Z, localhost:8080, 127.0.0.1:11434, [::1]:80, db:5432, api.example.com:443, studio.local:11434
 and docs.rs:443 served https://example.com/a/b.go:12 and http://host.sh:3000/x. Run redis:7, golang:1.26, ghcr.io/a/b:2, node:20-alpine,
-Node.js:18 with {retries:3}, items[i:10], a ratio of 3:1, John 3:16, auth:1 and cfg.timeout:30.`
+Node.js:18 with {retries:3}, items[i:10], a ratio of 3:1, John 3:16, auth:1 and cfg.timeout:30. See line 4, and the lines 5-6.`
 	if got := Check(project(t), answer); got.String() != "none" {
 		t.Errorf("%+v", got.All)
 	}

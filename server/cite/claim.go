@@ -17,21 +17,22 @@ type claim struct {
 	Citation
 	// withSpaces is the path read from the opening backtick, if there is one.
 	withSpaces string
-	quote      string   // inline code beside it
 	block      []string // the lines of a fenced block that it introduces
 }
 
 const maxPathBytes = 1024
 
 // grammar has the forms in which models write lines, and tie code to them.
-var grammar = sync.OnceValue(func() (g struct{ lines, more, quoteAfter, quoteBefore, advice, absent *regexp.Regexp }) {
+var grammar = sync.OnceValue(func() (g struct{ lines, more, quoteAfter, quoteBefore, advice, absent, command *regexp.Regexp }) {
 	const span = `(\d{1,9})(?::\d+)?(?:(?:[-–—‑]|\.\.)L?(\d{1,9}))?`
-	g.lines = regexp.MustCompile("(?:`|\\*\\*)?(?::L?|#L)" + span)
+	g.lines = regexp.MustCompile("(?:`|\\*\\*)?(?::L?|#L|,? \\(?lines? )" + span)
 	g.more = regexp.MustCompile(`^,` + span)
 	g.quoteAfter = regexp.MustCompile("^`?[*\\]]*(?:\\s*[-:–—→(|]|\\s+(?:is|has|reads|says|contains|shows):?)?[*\\s]+`([^`]+)`")
 	g.quoteBefore = regexp.MustCompile("`([^`]+)`\\**,?\\s+(?:[-–—(\\[]\\s*|\\(?(?:at|in|on|see)\\s+)[*\\[]*`?$")
 	g.advice = regexp.MustCompile(`(?i)\b(?:fix|suggest|replace|instead|should|could|change|add|insert|try|rewrite|missing|lacks|no|not)(?:s|d|ed|ion)?\b`)
 	g.absent = regexp.MustCompile(`^\s+(?:\w+\s+)?(?:(?:is|are)\s+(?:missing|needed|absent|required|never|not called)|would|should be added)\b`)
+	// A flag or a command line says what a user types, not what the code reads.
+	g.command = regexp.MustCompile(`(?:^|\s)--[a-z]{2}|^-[a-z]+$|^[a-z]+-[a-z]+ [a-z]`)
 	return g
 })
 
@@ -146,7 +147,7 @@ func (cl *claim) attachQuote(before, after string, below []string) {
 			cl.quote = m[1]
 		}
 	}
-	if isPath(cl.quote) {
+	if isPath(cl.quote) || g.command.MatchString(cl.quote) {
 		cl.quote = ""
 	}
 	if strings.Trim(after, "`*)]: \r\n") == "" {

@@ -126,6 +126,14 @@ func editRoot(path string, change func(doc *document, i int, old Root) error) er
 	})
 }
 
+// Root returns the entry for a folder, if it is listed.
+func (s *Settings) Root(path string) (Root, bool) {
+	if i := s.rootIndex(path); i >= 0 {
+		return s.Roots[i], true
+	}
+	return Root{}, false
+}
+
 func (s *Settings) rootIndex(path string) int {
 	return slices.IndexFunc(s.Roots, func(root Root) bool { return root.is(path) })
 }

@@ -78,11 +78,11 @@ func (p Provider) validate(name string) error {
 		}
 		return nil
 	case p.Kind == "":
-		return fmt.Errorf(`%s is misspelt, or is new and needs a kind, as in {"kind": "openai", "url": "...", "model": "..."}`, key)
+		return fmt.Errorf(`%s is misspelt, or is new and needs a kind. Set it whole, as in {"kind": "openai", "url": "...", "model": "..."}`, key)
 	case p.Kind != Ollama && p.Kind != OpenAI:
 		return fmt.Errorf("%s.kind is %q, and must be one of ollama, openai, opencode, codex, claude, gemini", key, p.Kind)
 	case p.Kind == OpenAI && p.Model == "":
-		return fmt.Errorf(`%s needs a model, as in {"kind": "openai", "url": "...", "model": "..."}`, key)
+		return fmt.Errorf(`%s needs a model. Set it whole, as in {"kind": "openai", "url": "...", "model": "..."}`, key)
 	}
 	faults := []error{checkURL(key+".url", p.URL)}
 	if p.FallbackURL != "" {

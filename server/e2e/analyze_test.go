@@ -55,6 +55,13 @@ func expectText(t *testing.T, text string, parts ...string) {
 	}
 }
 
+func TestMissesInOneReplyAreOneSlip(t *testing.T) {
+	misses := testkit.Use("read_file", testkit.Args{"path": "absent.go"})
+	misses.Calls = slices.Repeat(misses.Calls, 4)
+	h, _ := loginProject(t, misses, testkit.Say(loginAnswer))
+	expectText(t, h.Connect().Call("analyze_code", loginQuestion(h.Project)).Text, "provider: ollama")
+}
+
 func TestAnalysisThroughOllama(t *testing.T) {
 	h, model := loginProject(t, testkit.Use("read_file", testkit.Args{"path": "notes.txt"}),
 		testkit.Say("<think>hm</think>"+loginAnswer+" See also auth/token.go:212."))

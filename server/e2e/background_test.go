@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
+	"io"
+	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -62,6 +64,31 @@ func TestBackgroundRun(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestEndingAnHTTPSessionEndsItsCalls(t *testing.T) {
+	a, _ := heldAdvisers(t)
+	url, session := a.ServeHTTP().URL, ""
+	send := func(method, body string) (http.Header, error) {
+		request, _ := http.NewRequestWithContext(t.Context(), method, url, strings.NewReader(body))
+		request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}, "Mcp-Session-Id": {session}}
+		response, err := testkit.WithToken{}.RoundTrip(request)
+		if err != nil {
+			return nil, err
+		}
+		_, _ = io.Copy(io.Discard, response.Body)
+		return response.Header, response.Body.Close()
+	}
+	header, err := send(http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}`)
+	testkit.Must(t, err)
+	session = header.Get("Mcp-Session-Id")
+	go func() {
+		_, _ = send(http.MethodPost, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"get_second_opinion","arguments":{"agent":"cloud","prompt":"Why?"}}}`)
+	}()
+	testkit.Eventually(t, "the model is asked", func() bool { return len(a.cloud.Requests()) > 0 })
+	_, err = send(http.MethodDelete, "")
+	testkit.Must(t, err)
+	expectText(t, a.Run("runs").Stdout, "cancelled")
 }
 
 func TestGetResultReadsAnAnswerFile(t *testing.T) {

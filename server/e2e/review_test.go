@@ -190,3 +190,8 @@ func TestAReviewSaysThatItIgnoredAnEdit(t *testing.T) {
 	testkit.WriteFiles(t, a.Confer, map[string]string{"config.jsonc": `{"local_onyl": true}`})
 	expectText(t, session.Call("review_changes", testkit.Args{"agents": []string{"ollama"}}).Text, "ollama=ok", "\nwarning: ", `unknown key "local_onyl"`)
 }
+
+func TestAReviewKeepsItsProseAndMayQuoteRemovedCode(t *testing.T) {
+	a := newAdvisers(t, saying("This must not ship.\n\n- [high] a.go:3: `return 1` is gone.")).withChanges()
+	expectText(t, a.review(testkit.Args{"agents": []string{"ollama"}}).Text, "ollama also said: This must not ship.", "a.go:3, verified")
+}

@@ -68,6 +68,14 @@ func TestAllowedRoots(t *testing.T) {
 	allowed("~/env")
 }
 
+func TestRootsAddChangesOnlyTheSwitchesGiven(t *testing.T) {
+	h, _ := loginProject(t)
+	expectText(t, h.Run("roots", "add", "--local-only", "--agents-may-write", ".").Stdout, ": local only, agents may write")
+	expectText(t, h.Run("roots", "add", ".").Stdout, ": local only, agents may write")
+	h.Run("roots", "add", "--agents-may-write=false", ".")
+	expectText(t, h.Run("roots", "list").Stdout, "local only", "!may write")
+}
+
 func TestALocalOnlyRootHoldsInOtherLetterCase(t *testing.T) {
 	h, _ := loginProject(t)
 	h.Set("roots", []testkit.Args{{"path": filepath.Join(h.Project, "Auth"), "local_only": true}, {"path": "~/absent", "local_only": true}})

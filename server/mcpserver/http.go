@@ -46,6 +46,8 @@ func ServeHTTP(ctx context.Context, svc *service.Service, listener net.Listener,
 // streamable gives each protocol version the handler under which cancelling
 // works: sessions for the older ones, and none from 2026-07-28.
 func streamable(server *mcp.Server) http.Handler {
+	var calls sessionCalls
+	server.AddReceivingMiddleware(calls.track)
 	get := func(*http.Request) *mcp.Server { return server }
 	sessions := mcp.NewStreamableHTTPHandler(get, &mcp.StreamableHTTPOptions{
 		MaxRequestBodyBytes: maxMessageBytes, SessionTimeout: 24 * time.Hour,
@@ -54,6 +56,9 @@ func streamable(server *mcp.Server) http.Handler {
 		MaxRequestBodyBytes: maxMessageBytes, Stateless: true, PropagateRequestCancellation: true,
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodDelete {
+			calls.end(r.Header.Get("Mcp-Session-Id"))
+		}
 		if r.Header.Get("Mcp-Protocol-Version") >= "2026-07-28" {
 			stateless.ServeHTTP(w, r)
 		} else {

@@ -21,6 +21,8 @@ type Diff struct {
 	since    string
 	patches  []patch
 	withheld []*file
+	// unmatched are the given paths that have no change.
+	unmatched []string
 	// nothing says why there is nothing to send, if that is so.
 	nothing string
 }
@@ -59,6 +61,12 @@ func Take(ctx context.Context, w *workspace.Workspace, base string, paths []stri
 	if err != nil {
 		return nil, err
 	}
+	for _, given := range paths {
+		matches, _ := matcher(w.Rules().Dir, []string{given})
+		if !slices.ContainsFunc(changes, func(c change) bool { return matches(c.path) }) {
+			d.unmatched = append(d.unmatched, displayName(given))
+		}
+	}
 	var sent []*file
 	for _, f := range files {
 		if f.withheld == "" {
@@ -80,7 +88,7 @@ func Take(ctx context.Context, w *workspace.Workspace, base string, paths []stri
 	case len(changes) > 0:
 		d.nothing = fmt.Sprintf("No changes match paths. %s changed elsewhere in the folder.", count(len(changes), "file"))
 	case base == "" && commit != "":
-		d.nothing = `No changes to review. For work that is already committed, give base, such as "main" or "HEAD~1".`
+		d.nothing = `No changes to review. For work that is already committed, give base (--base on the command line), such as "main" or "HEAD~1".`
 	default:
 		d.nothing = "No changes to review."
 	}
@@ -138,6 +146,9 @@ func matcher(dir string, paths []string) (func(file string) bool, error) {
 		if first, _, _ := strings.Cut(pattern, "/"); first == ".." || rel == "" && strings.TrimSpace(given) != "" {
 			return nil, fmt.Errorf("paths: %.200q is outside %s", given, dir)
 		}
+		if err := workspace.CheckGlobCost(pattern); err != nil {
+			return nil, fmt.Errorf("paths: %w", err)
+		}
 		patterns = append(patterns, pattern)
 	}
 	return func(file string) bool {
@@ -164,6 +175,9 @@ func (d *Diff) heading() string {
 	text := fmt.Sprintf("folder: %s\nbranch: %s (%s)\nfiles: %d", d.w.Rules().Dir, d.branch, d.since, len(d.patches)+len(d.withheld))
 	if len(d.patches) > 0 {
 		text += fmt.Sprintf(" (%d sent, +%d -%d)", len(d.patches), added, removed)
+	}
+	if len(d.unmatched) > 0 {
+		text += "\npaths with no change: " + workspace.Clip(strings.Join(d.unmatched, ", "), 500)
 	}
 	return text + "\n" + d.notSent()
 }

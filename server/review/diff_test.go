@@ -29,6 +29,7 @@ func TestTake(t *testing.T) {
 		paths, want             []string
 	}{
 		{name: "edit", script: "commit; sed -i s/1/2/ a.go", want: []string{"branch: main", "files: 1 (1 sent, +1 -1)", "=== a.go (modified)", "     -\treturn 1\n   4 +\treturn 2\n   5  }"}},
+		{name: "a misspelt path", script: "commit; echo more >> a.go", paths: []string{"a.go", "typo.go"}, want: []string{"+more", "paths with no change: typo.go\n"}},
 		{name: "clean", script: "commit", want: []string{none, "files: 0"}},
 		{name: "touched", script: "commit; touch a.go", want: []string{none}},
 		{name: "same size and time", script: "touch -t 202001010000 a.go; commit; sleep 0.02; sed s/1/2/ a.go > b; cat b > a.go; rm b; touch -t 202001010000 a.go", want: []string{"+\treturn 2"}},

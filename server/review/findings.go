@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"confer/server/cite"
 	"confer/server/workspace"
@@ -51,7 +52,7 @@ type finding struct {
 	text  string
 }
 
-var grammar = sync.OnceValue(func() (g struct{ marker, tag, section, label, place, clean *regexp.Regexp }) {
+var grammar = sync.OnceValue(func() (g struct{ marker, tag, section, label, place, clean, aside *regexp.Regexp }) {
 	word := "(" + strings.Join(slices.Concat(severityWords[:]...), "|") + ")(?: (?:severity|priority|risk))?"
 	g.marker = regexp.MustCompile(`^(?:(?:[-*+•]|#{1,6}|\d{1,3}[.)])\s+|\|\s*)+`)
 	// A tag is set off by brackets, bold or a table's bars, or leads its line.
@@ -61,19 +62,22 @@ var grammar = sync.OnceValue(func() (g struct{ marker, tag, section, label, plac
 	g.label = regexp.MustCompile(`(?i)^[*_]*(?:file|location|where|line|severity|issue|problem|impact|why|fix|suggested fix|recommendation)[*_]*:`)
 	g.place = regexp.MustCompile("^\\S*?(?::L?|#L)\\d+(?::\\d+)?(?:[-–]L?\\d+)?`?")
 	g.clean = regexp.MustCompile(`(?i)\bno (?:\w+ )?(?:findings|issues|problems|bugs)\b|\bLGTM\b`)
+	g.aside = regexp.MustCompile(`(?i)\b(?:not (?:read|check|review|verif)\w*|checked|found fine)\b.*:[*_]*$|^[*_]*not (?:read|checked|reviewed)\b`)
 	return g
 })
 
 // parseFindings splits a review into findings, in the form that was asked for
-// or those that models drift into. Citations are all those in the text.
-func parseFindings(agent, text string, citations []cite.Citation) []finding {
+// or those that models drift into. Citations are all those in the text. The rest
+// is whatever else the review says, which may matter as much.
+func parseFindings(agent, text string, citations []cite.Citation) (findings []finding, rest string) {
 	g := grammar()
-	var findings []finding
+	var other []string
 	var open bool      // lines may still belong to the last finding
 	var titled bool    // it began with a heading, so its paragraphs do too
 	var afterGap bool  // the line before was blank
+	var aside bool     // what is listed now was found fine, or not read
 	section := unrated // from a heading such as "## High"
-	inFence, end := false, 0
+	inFence, inCode, end := false, false, 0
 	for line := range strings.Lines(text) {
 		start := end
 		end += len(line)
@@ -84,25 +88,33 @@ func parseFindings(agent, text string, citations []cite.Citation) []finding {
 			}
 		}
 		body := strings.TrimSpace(line)
-		if strings.HasPrefix(body, "```") {
+		if strings.HasPrefix(body, "```") && strings.Count(body, "```") == 1 {
 			inFence = !inFence
+			inCode = inFence && open // any other fence wraps the list
 			continue
 		}
-		if body == "" || inFence && open && !strings.HasPrefix(body, "- [") {
-			afterGap = body == ""
+		if afterGap = afterGap || body == ""; body == "" {
+			continue
+		}
+		if inCode && open && !strings.HasPrefix(body, "- [") {
+			findings[len(findings)-1].add("`" + body + "`")
+			afterGap = false
 			continue
 		}
 		marker := g.marker.FindString(body)
 		body = body[len(marker):]
 		heading, indented := strings.Contains(marker, "#"), line[0] == ' ' || line[0] == '\t'
 		rated, tag := ratingIn(body)
+		listed := marker != "" || place.Path != "" && place.Offset-start <= len("**`") && section != unrated
 		detail := open && g.label.MatchString(body) && !heading
 
 		switch m := g.section.FindStringSubmatch(workspace.Clip(body, 100)); {
 		case m != nil:
-			section, open = severityOf(m[1]), false
+			section, open, aside = severityOf(m[1]), false, false
+		case rated == unrated && !indented && (marker == "" || heading) && g.aside.MatchString(workspace.Clip(body, 200)):
+			section, open, aside, other = unrated, false, true, append(other, body)
 		case !detail && (rated != unrated && (place.Path != "" || tag[0] == 0 || heading) ||
-			!indented && marker != "" && (heading || !open || !titled) && (place.Path != "" || section != unrated && !heading)):
+			!aside && !indented && listed && (heading || !open || !titled) && (place.Path != "" || section != unrated && !heading)):
 			if rated == unrated {
 				rated = section
 			}
@@ -122,17 +134,30 @@ func parseFindings(agent, text string, citations []cite.Citation) []finding {
 			}
 			if detail && rated != unrated {
 				last.severity = rated
-			} else if len(last.text) < maxFindingBytes && (!detail || statement(g.label.ReplaceAllString(body, ""), [2]int{}, place) != "") {
-				last.text += " " + body
+			} else if !detail || statement(g.label.ReplaceAllString(body, ""), [2]int{}, place) != "" {
+				last.add(body)
 			}
 		default:
-			open = false
+			open, other = false, append(other, body)
 		}
 		afterGap = false
 	}
-	return slices.DeleteFunc(findings, func(f finding) bool {
-		return f.place.Path == "" && (f.severity == unrated || f.text == "" || strings.EqualFold(strings.Trim(f.text, ".*_"), "none"))
+	findings = slices.DeleteFunc(findings, func(f finding) bool {
+		empty := f.text == "" || strings.EqualFold(strings.Trim(f.text, ".*_"), "none")
+		if f.place.Path == "" && f.severity == unrated && !empty {
+			other = append(other, f.text)
+		}
+		return f.place.Path == "" && (f.severity == unrated || empty)
 	})
+	other = slices.DeleteFunc(other, func(line string) bool { return !strings.ContainsFunc(line, unicode.IsLetter) })
+	return findings, strings.Join(other, " ")
+}
+
+// add continues a finding, until it has more than will be shown.
+func (f *finding) add(line string) {
+	if len(f.text) <= maxFindingBytes {
+		f.text += " " + line
+	}
 }
 
 // ratingIn finds the severity near the start of a line, and where its tag is.

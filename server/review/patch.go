@@ -21,13 +21,15 @@ type patch struct {
 	*file
 	text           string
 	added, removed int
+	// gone is the removed lines.
+	gone string
 }
 
 // newPatch returns a unified diff whose new lines carry their numbers, which
 // models cannot count for themselves.
 func newPatch(f *file) patch {
 	p := patch{file: f}
-	var b strings.Builder
+	var b, gone strings.Builder
 	fmt.Fprintf(&b, "=== %s (%s)\n", displayName(f.path), strings.Join(f.remarks(), "; "))
 	hunks := string(diff.Diff("", []byte(f.before), "", []byte(f.after)))
 	hunks = hunks[max(0, strings.Index(hunks, "@@")):]
@@ -42,6 +44,7 @@ func newPatch(f *file) patch {
 		case '\\':
 		case '-':
 			p.removed++
+			gone.WriteString(line[1:])
 			b.WriteString("     ")
 		case '+':
 			p.added++
@@ -52,7 +55,7 @@ func newPatch(f *file) patch {
 		}
 		b.WriteString(line)
 	}
-	p.text = b.String()
+	p.text, p.gone = b.String(), gone.String()
 	return p
 }
 

@@ -34,9 +34,9 @@ func (d *Diff) report(reviews []review, warning string) string {
 			status = string(provider.AsFailure(r.Err).Status)
 		}
 		statuses = append(statuses, r.Agent+"="+status)
-		own := parseFindings(r.Agent, r.Text, r.citations.All)
+		own, rest := parseFindings(r.Agent, r.Text, r.citations.All)
 		findings = append(findings, own...)
-		notes = append(notes, d.notes(r, len(own))...)
+		notes = append(notes, d.notes(r, len(own), rest)...)
 	}
 	notes = slices.Insert(notes, 0, "agents: "+strings.Join(statuses, " "))
 	text := d.heading() + strings.Join(notes, "\n") + "\n"
@@ -47,7 +47,7 @@ func (d *Diff) report(reviews []review, warning string) string {
 }
 
 // notes say what the findings alone would not about one agent's review.
-func (d *Diff) notes(r review, findings int) (notes []string) {
+func (d *Diff) notes(r review, findings int, rest string) (notes []string) {
 	if r.Err != nil {
 		return []string{r.Problem()}
 	}
@@ -62,6 +62,8 @@ func (d *Diff) notes(r review, findings int) (notes []string) {
 		notes = append(notes, r.Agent+" ran out of output tokens, so its review stops early.")
 	}
 	switch said := strings.Join(strings.Fields(r.Text), " "); {
+	case findings > 0 && rest != "":
+		notes = append(notes, r.Agent+" also said: "+workspace.Clip(rest, 2*maxFindingBytes))
 	case findings > 0:
 	case grammar().clean.MatchString(workspace.Clip(said, 40)):
 		notes = append(notes, r.Agent+": "+workspace.Clip(said, maxFindingBytes))
@@ -113,13 +115,9 @@ func listFindings(findings []finding) string {
 	var b strings.Builder
 	left := len(findings)
 	for _, p := range groupByPlace(findings) {
-		switch agents := p.agents(); {
-		case p[0].place.Path == "":
-			b.WriteString("\nNo place given\n")
-		case len(agents) > 1:
-			fmt.Fprintf(&b, "\n%s, flagged by %d agents\n", p[0].place, len(agents))
-		default:
-			b.WriteString("\n")
+		b.WriteString("\n")
+		if agents := p.agents(); len(agents) > 1 && p[0].place.Path != "" {
+			fmt.Fprintf(&b, "%s, flagged by %d agents\n", p[0].place, len(agents))
 		}
 		for _, f := range p {
 			fmt.Fprintf(&b, "- [%s] %s(%s): %s\n", f.severity, checked(f.place), f.agent, workspace.Clip(f.text, maxFindingBytes))
@@ -134,7 +132,7 @@ func listFindings(findings []finding) string {
 func checked(c cite.Citation) string {
 	switch {
 	case c.Path == "":
-		return ""
+		return "no line given "
 	case c.Problem != "":
 		return fmt.Sprintf("%s, not verified: %s ", c, c.Problem)
 	}

@@ -106,10 +106,11 @@ func (job Job) ask(ctx context.Context, reviewer Reviewer) review {
 }
 
 // excuse accepts citations of lines that are in the diff and not on the disk:
-// those of a deleted file, and of a change that is only staged.
+// those of a deleted file, of a change that is only staged, and quotes of removed code.
 func (d *Diff) excuse(report cite.Report) cite.Report {
-	lines := map[string]int{}
+	lines, gone := map[string]int{}, map[string]string{}
 	for _, p := range d.patches {
+		gone[p.path] = p.gone
 		if !p.new.exists() {
 			lines[p.path] = strings.Count(strings.TrimSuffix(p.before, "\n"), "\n") + 1
 		} else if p.stagedOnly {
@@ -117,7 +118,8 @@ func (d *Diff) excuse(report cite.Report) cite.Report {
 		}
 	}
 	inDiff := func(c cite.Citation) bool {
-		return 1 <= c.StartLine && c.StartLine <= c.EndLine && c.EndLine <= lines[c.Path]
+		return 1 <= c.StartLine && c.StartLine <= c.EndLine && c.EndLine <= lines[c.Path] ||
+			c.Problem == cite.WrongQuote && c.Quotes(gone[c.Path])
 	}
 	for i, c := range report.All {
 		if inDiff(c) {

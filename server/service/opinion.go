@@ -126,7 +126,7 @@ func (c *call) opinionFolder(q OpinionRequest, thread opinion.Thread) (provider.
 	a, err := c.folder(dir)
 	if err == nil && q.Write {
 		if !a.mayWrite {
-			return folder, fmt.Errorf(`write is not allowed in %s. The user can set "agents_may_write": true on its root in the settings; or ask without write`, a.rules.Dir)
+			return folder, fmt.Errorf(`write is not allowed in %s. Ask without write, or the user can set "agents_may_write" on its root, as by running there: confer-mcp roots add --agents-may-write .`, a.rules.Dir)
 		}
 		a.rules.Originals = answer.Originals(c.id)
 	}

@@ -135,6 +135,17 @@ func TestSettingsGlobs(t *testing.T) {
 	}
 }
 
+func TestNoExcludeIsLost(t *testing.T) {
+	content := named("a.go", "x.sql", "app/[id]/a", "src/secret/a", "pricing.go")
+	outer := tree(t, nil)
+	dir := filepath.Join(outer, "inner")
+	write(t, dir, content)
+	expectVisible(t, open(t, Rules{
+		Dir: dir, Root: outer, Private: []string{filepath.Join(dir, "pricing.go")},
+		Exclude: []Glob{{Base: outer, Pattern: "*.sql"}, {Base: dir, Pattern: "!x.sql"}, {Base: dir, Pattern: "app/[id]"}, {Base: dir, Pattern: "src//secret"}},
+	}), content, "a.go")
+}
+
 func TestGlobsOfAWorkTreeElsewhere(t *testing.T) {
 	content := named("a.go", "data/a")
 	dir := tree(t, content)

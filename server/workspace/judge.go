@@ -51,9 +51,9 @@ func (w *Workspace) forbidden(e *entry) error {
 		strings.HasSuffix(e.lowerPath, "/.docker/config.json"), strings.HasSuffix(e.lowerPath, "/.config/gcloud"),
 		strings.HasSuffix(e.lowerPath, "/.config/gh"):
 		return errCredential
-	case w.exclude.match(e):
+	case w.exclude.matchInAnyRoot(e):
 		return errExcluded
-	case e.isDir && slices.Contains(w.private, e.lowerPath+"/"):
+	case len(w.private) > 0 && slices.Contains(w.private, e.lowerPath+"/"):
 		return errPrivate
 	}
 	return nil

@@ -88,6 +88,21 @@ func (ps patterns) match(e *entry) bool {
 	return false
 }
 
+// matchInAnyRoot judges each root's patterns by themselves, so that a ! in one
+// root does not undo another's.
+func (ps patterns) matchInAnyRoot(e *entry) bool {
+	for start, end := 0, 1; end <= len(ps); end++ {
+		if end < len(ps) && ps[end].base == ps[start].base {
+			continue
+		}
+		if ps[start:end].match(e) {
+			return true
+		}
+		start = end
+	}
+	return false
+}
+
 // gitSyntax turns git's globs into doublestar's, which have braces and lack
 // named classes. Escapes are listed so that they pass as they are.
 var gitSyntax = sync.OnceValue(func() *strings.Replacer {
@@ -121,8 +136,14 @@ func (ps patterns) withIgnoreFile(base, text string) patterns {
 	return ps
 }
 
-// maxBraces bounds a glob's cost, which doubles with each pair.
-const maxBraces = 6
+// CheckGlobCost bounds the time to match a glob, which doubles with each pair of braces.
+func CheckGlobCost(glob string) error {
+	const maxBraces = 6
+	if strings.Count(glob, "{") > maxBraces {
+		return fmt.Errorf("the glob %q has more than %d pairs of braces", Clip(glob, 200), maxBraces)
+	}
+	return nil
+}
 
 // compileGlobs reads globs as people type them: in any letter case, with ./ or
 // the folder's own path in front, or with Windows's slashes.
@@ -140,9 +161,10 @@ func compileGlobs(globs []Glob) (patterns, error) {
 		if strings.HasPrefix(glob, "~/") || strings.HasPrefix(glob, "../") {
 			return nil, fmt.Errorf("the glob %q must start from the folder, as in docs/**", g.Pattern)
 		}
-		if strings.Count(glob, "{") > maxBraces {
-			return nil, fmt.Errorf("the glob %q has more than %d pairs of braces", Clip(g.Pattern, 200), maxBraces)
+		if err := CheckGlobCost(glob); err != nil {
+			return nil, err
 		}
+		glob = strings.NewReplacer("/./", "/", "//", "/").Replace(glob)
 		if !doublestar.ValidatePattern(glob) {
 			return nil, fmt.Errorf("%q is not a valid glob", g.Pattern)
 		}
@@ -156,6 +178,10 @@ func compileGlobs(globs []Glob) (patterns, error) {
 		}
 		p.negated = negated
 		ps = append(ps, p)
+		if strings.Contains(p.glob, "[") { // as in app/[id], which may be a folder's own name
+			p.glob = strings.NewReplacer("[", `\[`, "]", `\]`).Replace(p.glob)
+			ps = append(ps, p)
+		}
 	}
 	return ps, nil
 }

@@ -35,12 +35,13 @@ func (w *Workspace) readLines(ctx context.Context, args arguments) (string, erro
 	if err != nil {
 		return "", describe(args.Path, err)
 	}
+	shown, unseen, err := numberLines(secret.Mask(text), max(int(args.StartLine), 1), int(args.EndLine))
 	if w.rules.Originals != "" {
 		w.ledger.Lock()
-		w.ledger.record(rel, raw)
+		w.ledger.record(rel, raw, unseen)
 		w.ledger.Unlock()
 	}
-	return numberLines(secret.Mask(text), max(int(args.StartLine), 1), int(args.EndLine))
+	return shown, err
 }
 
 // namesakes offers the files that a model may have meant by a missing one.
@@ -57,11 +58,13 @@ func (w *Workspace) namesakes(ctx context.Context, missing string) string {
 }
 
 // numberLines shows lines first to last. A last of 0 or less means the end.
-func numberLines(text string, first, last int) (string, error) {
+// Unseen is true at each line that it does not show whole.
+func numberLines(text string, first, last int) (shown string, unseen []bool, err error) {
 	if text == "" {
-		return "[The file is empty.]", nil
+		return "[The file is empty.]", nil, nil
 	}
 	total := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	unseen = slices.Repeat([]bool{true}, total)
 	budget, lineLimit := maxReadBytes, maxLineBytes
 	if last <= 0 {
 		budget, last = defaultReadBytes, total
@@ -70,7 +73,7 @@ func numberLines(text string, first, last int) (string, error) {
 	}
 	first, last = min(first, last), max(first, last)
 	if last > total && (first > total || budget == defaultReadBytes) {
-		return "", fmt.Errorf("start_line is past the end: the file has %d lines", total)
+		return "", unseen, fmt.Errorf("start_line is past the end: the file has %d lines", total)
 	}
 
 	var out strings.Builder
@@ -88,10 +91,13 @@ func numberLines(text string, first, last int) (string, error) {
 		}
 		line = strings.TrimSuffix(line, "\n")
 		fmt.Fprintf(&out, "%d: %s", number, Clip(line, lineLimit))
-		if len(line) > lineLimit {
+		switch unseen[number-1] = len(line) > lineLimit; {
+		case len(line) > maxReadBytes:
+			fmt.Fprintf(&out, " [Line cut; it has %d bytes. For more, find a part with search_text.]", len(line))
+		case len(line) > lineLimit:
 			fmt.Fprintf(&out, " [Line cut; it has %d bytes. For more, read only this line, or find a part with search_text.]", len(line))
 		}
 		out.WriteByte('\n')
 	}
-	return out.String(), nil
+	return out.String(), unseen, nil
 }

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
-	"time"
 
 	"confer/server/secret"
 )
@@ -39,7 +38,7 @@ func Open(rules Rules) (*Workspace, error) {
 	if !Within(rules.Root, rules.Dir) {
 		return nil, fmt.Errorf("%s is %w %s", rules.Dir, ErrOutside, rules.Root)
 	}
-	w := &Workspace{rules: rules, ledger: &ledger{opened: time.Now()}}
+	w := &Workspace{rules: rules, ledger: newLedger()}
 	if w.exclude, err = compileGlobs(rules.Exclude); err != nil {
 		return nil, fmt.Errorf(`"exclude" in the settings: %w`, err)
 	}

@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,30 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 )
-
-var errChanged = errors.New("changed since it was read: read it again first")
-
-// A ledger remembers each file as the model last saw it.
-type ledger struct {
-	sync.Mutex // also held during a write, so that two never interleave
-	seen       map[string][sha256.Size]byte
-	opened     time.Time
-}
-
-func (l *ledger) record(rel string, raw []byte) {
-	if l.seen == nil {
-		l.seen = map[string][sha256.Size]byte{}
-	}
-	l.seen[rel] = sha256.Sum256(raw)
-}
-
-func (l *ledger) stale(rel string, raw []byte) bool {
-	sum, wasRead := l.seen[rel]
-	return wasRead && sum != sha256.Sum256(raw)
-}
 
 func (w *Workspace) writeFile(_ context.Context, args arguments) (string, error) {
 	if args.Content == nil {
@@ -45,19 +21,11 @@ func (w *Workspace) writeFile(_ context.Context, args arguments) (string, error)
 		if !exists {
 			return newFile(*args.Content)
 		}
-		if w.changedUnread(rel) {
-			return nil, errors.New("changed since this call began: read it first")
+		if err := w.ledger.mayOverwrite(rel, filepath.Join(w.rules.Dir, rel)); err != nil {
+			return nil, err
 		}
 		return rewrite(raw, func(string) (string, error) { return withLF(*args.Content), nil })
 	})
-}
-
-// changedUnread spots an edit to a file that the model may know only from a
-// search or from the passages.
-func (w *Workspace) changedUnread(rel string) bool {
-	_, wasRead := w.ledger.seen[rel]
-	info, err := os.Lstat(filepath.Join(w.rules.Dir, rel))
-	return !wasRead && err == nil && info.ModTime().After(w.ledger.opened)
 }
 
 func (w *Workspace) editFile(_ context.Context, args arguments) (string, error) {
@@ -118,7 +86,11 @@ func (w *Workspace) change(given string, edit func(rel string, raw []byte, exist
 		forget()
 		return "", describe(given, err)
 	}
-	w.ledger.record(rel, after)
+	var unseen []bool
+	if slices.Contains(w.ledger.seen[rel].unseen, true) {
+		unseen = []bool{true} // the lines have moved, and only a new read can say which
+	}
+	w.ledger.record(rel, after, unseen)
 	return "Wrote " + rel + ".", nil
 }
 

@@ -57,6 +57,20 @@ func TestAnUnreadFileThatChangedIsNotOverwritten(t *testing.T) {
 	call(t, w, "write_file", args{"path": "a", "content": "new\n"})
 }
 
+func TestAFileSeenInPartIsNotOverwritten(t *testing.T) {
+	long := strings.Repeat("x", 3000)
+	w, _ := writable(t, files{"a": "one\ntwo\n" + long + "\n"})
+	for _, read := range []args{{"end_line": 1}, {"start_line": 2}, {"start_line": 3, "end_line": 3}} {
+		if read["path"] = "a"; read["start_line"] != nil {
+			if _, err := try(t, w, "write_file", args{"path": "a", "content": "one\n"}); err == nil {
+				t.Fatalf("it was overwritten before the read of %v", read)
+			}
+		}
+		call(t, w, "read_file", read)
+	}
+	call(t, w, "write_file", args{"path": "a", "content": "one\n"})
+}
+
 func TestSecretsSurviveWriting(t *testing.T) {
 	const text = "top\nkey = \"%\"\nurl = pg://u:hunter2@db\nend\n"
 	original := strings.Replace(text, "%", token, 1)

@@ -18,8 +18,9 @@ func configCommand() *cobra.Command {
 	}
 	set := &cobra.Command{
 		Use: "set KEY VALUE", Short: "Change a setting", Args: cobra.ExactArgs(2),
-		Example: "  confer-mcp config set providers.mimo.enabled true\n  confer-mcp config set chain ollama,codex",
-		RunE:    func(_ *cobra.Command, args []string) error { return config.SetText(args[0], args[1]) },
+		Example: "  confer-mcp config set providers.mimo.enabled true\n  confer-mcp config set chain ollama,codex\n" +
+			`  confer-mcp config set providers.team '{"kind": "openai", "url": "http://10.0.0.5:8000/v1", "model": "coder"}'`,
+		RunE: func(_ *cobra.Command, args []string) error { return config.SetText(args[0], args[1]) },
 	}
 	set.Flags().SetInterspersed(false) // a value may start with a dash
 	cmd := &cobra.Command{Use: "config", Short: "Show or change the settings", Args: cobra.NoArgs, RunE: show}

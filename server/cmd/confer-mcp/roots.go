@@ -17,9 +17,10 @@ func init() { commands = append(commands, rootsCommand) }
 func rootsCommand() *cobra.Command {
 	var root config.Root
 	add := &cobra.Command{
-		Use:   "add DIR",
-		Short: "Allow a folder and all below it",
-		Args:  cobra.ExactArgs(1),
+		Use:     "add DIR",
+		Short:   "Allow a folder and all below it, or change its switches",
+		Example: "  confer-mcp roots add --local-only ~/work\n  confer-mcp roots add --agents-may-write=false .",
+		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if root.Path, err = filepath.Abs(config.ExpandHome(args[0])); err != nil {
 				return err
@@ -27,10 +28,7 @@ func rootsCommand() *cobra.Command {
 			if info, err := os.Stat(root.Path); err != nil || !info.IsDir() {
 				return fmt.Errorf("%s is not a folder", root.Path)
 			}
-			if err := config.AddRoot(root); err != nil {
-				return err
-			}
-			return printText(cmd, "Allowed "+root.Path)
+			return addRoot(cmd, root)
 		},
 	}
 	add.Flags().BoolVar(&root.LocalOnly, "local-only", false, "send its code to local providers only")
@@ -54,6 +52,27 @@ func rootsCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "roots", Short: "List or change the folders that providers may read", Args: cobra.NoArgs, RunE: listRoots}
 	cmd.AddCommand(list, add, remove)
 	return cmd
+}
+
+// addRoot leaves a listed root the switches that were not given, and says which it has.
+func addRoot(cmd *cobra.Command, root config.Root) error {
+	settings, err := config.Load()
+	if err != nil {
+		return err
+	}
+	store := config.AddRoot
+	if old, listed := settings.Root(root.Path); listed {
+		store = config.UpdateRoot
+		root.LocalOnly = root.LocalOnly || old.LocalOnly && !cmd.Flags().Changed("local-only")
+		root.AgentsMayWrite = root.AgentsMayWrite || old.AgentsMayWrite && !cmd.Flags().Changed("agents-may-write")
+	}
+	if err := store(root); err != nil {
+		return err
+	}
+	if notes := rootNotes(service.Root{Root: root, Resolved: root.Path}); notes != "" {
+		return printText(cmd, "Allowed "+root.Path+": "+notes)
+	}
+	return printText(cmd, "Allowed "+root.Path)
 }
 
 func listRoots(cmd *cobra.Command, _ []string) error {

@@ -78,7 +78,10 @@ func (a *agent) Name() string { return a.name }
 func (a *agent) Local(context.Context) bool { return a.settings.Local }
 
 func (a *agent) Ready() error {
-	_, err := a.find()
+	path, err := a.find()
+	if program := (install{Version: a.packagedVersion(path)}); err == nil && a.tooOld(program) {
+		return a.needsUpdate(program.Version, nil)
+	}
 	return err
 }
 

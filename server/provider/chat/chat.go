@@ -27,6 +27,8 @@ func New(name string, settings config.Provider) provider.Provider {
 
 // An api is one wire format.
 type api interface {
+	// ready fails when a call is known to, without asking the server.
+	ready() error
 	// probe finds out, without sending a prompt, which model will serve.
 	probe(ctx context.Context) (target, error)
 	// load gets the model into memory.
@@ -111,7 +113,7 @@ type model struct {
 
 func (m *model) Name() string { return m.name }
 
-func (m *model) Ready() error { return nil }
+func (m *model) Ready() error { return m.api.ready() }
 
 func (m *model) Check(ctx context.Context, _ bool) provider.Health { return m.api.check(ctx) }
 

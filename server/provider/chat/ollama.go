@@ -54,6 +54,8 @@ type ollamaReply struct {
 	EvalDuration       time.Duration `json:"eval_duration"`
 }
 
+func (o *ollama) ready() error { return nil }
+
 func (o *ollama) probe(ctx context.Context) (target, error) {
 	var tags struct {
 		Models []installedModel `json:"models"`

@@ -45,16 +45,23 @@ type openAIReply struct {
 }
 
 func (o *openAI) probe(context.Context) (target, error) {
-	if name := o.settings.KeyEnv; name == "" {
+	if o.endpoint.key = o.keyInVariable(); o.settings.KeyEnv == "" {
 		o.endpoint.key, _ = secret.Key(o.name) // many servers need none, and the rest say so
-	} else if o.endpoint.key = strings.TrimSpace(os.Getenv(name)); o.endpoint.key == "" {
-		return target{}, &provider.Failure{
+	}
+	return target{model: o.settings.Model, remote: !o.settings.Local}, o.ready()
+}
+
+func (o *openAI) keyInVariable() string { return strings.TrimSpace(os.Getenv(o.settings.KeyEnv)) }
+
+func (o *openAI) ready() error {
+	if o.settings.KeyEnv != "" && o.keyInVariable() == "" {
+		return &provider.Failure{
 			Status: provider.NotSignedIn,
 			Reason: "the variable that key_env names is not set",
 			Fix:    "Set it where Confer is started, or keep the key in the keyring instead",
 		}
 	}
-	return target{model: o.settings.Model, remote: !o.settings.Local}, nil
+	return nil
 }
 
 func (o *openAI) load(context.Context, target, func(string)) error { return nil }
@@ -91,6 +98,9 @@ func (o *openAI) chat(ctx context.Context, t target, turn turn) (reply, error) {
 	}
 	if len(got.Choices) == 0 {
 		return reply{}, &provider.Failure{Status: provider.InvalidAnswer, Reason: "the reply is empty"}
+	}
+	if got.Choices[0].FinishReason == "content_filter" {
+		return reply{}, &provider.Failure{Status: provider.InvalidAnswer, Reason: "the server's content filter stopped the answer", Fix: "Ask another provider"}
 	}
 	return reply{
 		message: got.Choices[0].Message,

@@ -85,7 +85,7 @@ func (b *toolbox) run(ctx context.Context, calls []toolCall, room int) ([]messag
 	}
 
 	shareOut(outputs[:allowed], room)
-	results := make([]message, len(calls))
+	results, slipped := make([]message, len(calls)), false
 	for i, call := range calls {
 		switch fault := faults[i]; {
 		case i >= allowed:
@@ -93,13 +93,16 @@ func (b *toolbox) run(ctx context.Context, calls []toolCall, room int) ([]messag
 		case errors.Is(fault, workspace.ErrOutside):
 			return nil, &provider.Failure{Status: provider.UnsafeRequest, Reason: "the model tried to leave the folder", Cause: fault}
 		case fault != nil:
-			b.slips++
+			slipped = true
 			outputs[i] = "Error: " + fault.Error()
 		}
 		results[i] = message{Role: "tool", Content: outputs[i], ToolCallID: call.ID, ToolName: call.Function.Name}
 	}
+	if slipped { // once a reply, since the model has yet to learn of any of them
+		b.slips++
+	}
 	if b.slips >= maxSlips {
-		return nil, &provider.Failure{Status: provider.InvalidAnswer, Reason: "three of the model's tool calls failed", Cause: errors.Join(faults...)}
+		return nil, &provider.Failure{Status: provider.InvalidAnswer, Reason: "the model's tool calls failed in three turns", Cause: errors.Join(faults...)}
 	}
 	return results, nil
 }
