@@ -47,6 +47,7 @@ func Find(text string) []Span {
 	s.tokens()
 	s.urlPasswords()
 	s.passwords()
+	s.punctuatedSecrets()
 	slices.SortFunc(s.found, func(a, b Span) int { return a.Start - b.Start })
 	var spans []Span
 	for _, span := range s.found {

@@ -19,7 +19,7 @@ import (
 const random = "q7Zk2VxP9mWb4RtYc8LnJ3hGd6FsA1eUo5KiX0zQwEvBn7Hj2MpC4yTg9DrS6fLa"
 
 func TestMasksSecrets(t *testing.T) {
-	hex := "9f86d081884c7d659a2feaa0c55ad015"
+	hex, chosen := "9f86d081884c7d659a2feaa0c55ad015", "Xk9mQ2vLp7"
 	for _, c := range []struct{ before, secret, after string }{
 		{`token := "`, "ghp_" + random[:36], `"`},
 		{"", "ghp_" + strings.Repeat("a", 36), ""},
@@ -54,6 +54,13 @@ func TestMasksSecrets(t *testing.T) {
 		{`"password": "`, "Tr0ub4dor&3", `",`},
 		{"  DB_PASSWORD: ", "c0rrect-horse", ""},
 		{"Server=db;Pwd=", "Adm1n!now", ";Encrypt=true"},
+		{"password: ", chosen, " # production"}, {"password: ", chosen, "  "}, {"password = ", chosen, " ; production"},
+		{"# password: ", chosen, ""}, {"password: ", "Xk9m.Q2vLp7", ""}, {"password: ", "Xk9m(Q2vLp7", ""}, {"DB_PASSWORD=", "Xk9m&Q2vLp7", ""},
+		{"db: {user: app, password: ", chosen, "}"}, {"password: ", "MyPassword2024x", ""}, {"password: ", "str0ngenough", ""},
+		{`password: str = "`, chosen, `"`}, {`var password string = "`, chosen, `"`}, {`char password[] = "`, chosen, `";`},
+		{"define('DB_PASSWORD', '", chosen, "');"}, {`<add key="password" value="`, chosen, `"/>`}, {`setPassword("`, chosen, `")`},
+		{"ENV DB_PASSWORD ", chosen, ""}, {"- name: DB_PASSWORD\n  value: ", chosen, ""},
+		{"SECRET_KEY = '", "django-" + "insecure-x7#k2m@9q!v4z$8w^n1b&5c*3j(6h)0g_f+d=s-a", "'"}, {`client_secret: "`, "x7#k2m@9q!v4z$8w^n1b&5c", `"`},
 	} {
 		got, want := Mask("one\n"+c.before+c.secret+c.after+"\ntwo"), "one\n"+c.before+Marker+c.after+"\ntwo"
 		if got != want {
@@ -67,7 +74,7 @@ func TestLeavesCodeAlone(t *testing.T) {
 		`password := os.Getenv("DB_PASSWORD")`,
 		`token = base64.StdEncoding.EncodeToString(sha256Sum)`,
 		`connect(password=password1, user=user)`,
-		`password: Base64String;`,
+		`password: Base64String;`, `password = sha256(pw)`, `password = args.db1.secret`, `fields = ("password", "password2")`, `check(password, argon2id)`,
 		`PASSWORD=${POSTGRES_PASSWORD_1}`,
 		`private_key: ed25519.Ed25519PrivateKey`,
 		`const STORAGE_KEY = "user-preferences-panel-v2"`,
@@ -157,7 +164,7 @@ func FuzzFind(f *testing.F) {
 // BenchmarkMask includes texts made to be slow: each must stay linear.
 func BenchmarkMask(b *testing.B) {
 	for _, unit := range []string{
-		"\tif err := server.ListenAndServe(ctx, address); err != nil {\n", random, "sk-a-", "eyJ-", "a1=", "://a:", "password=", "a1234567890123456%",
+		"\tif err := server.ListenAndServe(ctx, address); err != nil {\n", random, "sk-a-", "eyJ-", "a1=", "://a:", "password=", "secret=\"", "a1234567890123456%",
 		"-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----\n", "Private-Lines:", "MIIEowIBAAKCAQEA=", "token=a1b2c3d4e5f6g7h8%",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))

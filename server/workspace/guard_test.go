@@ -18,10 +18,14 @@ var credentials = []string{
 	"deploy_rsa", "store.p12", "credentials", "credentials.json", "aws-credentials.csv", "secrets.yaml", "secrets.prod.toml",
 	"client_secret_1.json", "serviceAccountKey.json", "prod.tfvars", "terraform.tfstate.backup", "kubeconfig", ".npmrc", "_netrc",
 	".git-credentials", ".bash_history", ".ssh/config", ".AWS/config", ".git/config", ".docker/config.json", ".config/gh/hosts.yml",
+	"credentials (1).json", "secrets copy.yaml", "prod.env copy", "id_rsa - Copy (2)", "secrets-prod.yaml", "credentials_backup.json",
+	"secrets.yaml.2024-01-01", "server.key.bak2", "secrets.plist", "kubeconfig-prod", "db_password.txt", "github_token", "secret_key.txt",
+	"secrets/db", "e/credentials/prod.json",
 }
 
 func TestHiddenByDefault(t *testing.T) {
-	sources := []string{"main.go", "credentials.go", "secrets.py", "env.ts", "id_rsa_test.go", "d/credentials/tls.go", "secret/README.md", "c/build", "keys.json", "token.go"}
+	sources := []string{"main.go", "credentials.go", "secrets.py", "env.ts", "id_rsa_test.go", "d/credentials/tls.go", "secret/README.md", "c/build", "keys.json", "token.go",
+		"secrets/package.json", "secret-manager.yaml", "notes (1).txt", "a copy", "v1.2", "(1)", "f (2)"}
 	content := named(slices.Concat(sources, credentials, []string{"node_modules/a.js", "x/Vendor/a.go", "build/a", ".idea/a", ".hidden", "logo.png"})...)
 	content["logo.png"], content["program"] = "\x89PNG\x00", "\x7fELF\x00\x00text"
 	expectVisible(t, open(t, Rules{Dir: tree(t, content)}), content, sources...)

@@ -47,7 +47,7 @@ type scope struct {
 func (w *Workspace) forbidden(e *entry) error {
 	name := e.lowerName()
 	switch {
-	case e.isDir && credentialFolder(name), !e.isDir && credentialFile(name),
+	case e.isDir && credentialFolder(name), !e.isDir && (credentialFile(name) || inSecretsFolder(e.lowerPath)),
 		strings.HasSuffix(e.lowerPath, "/.docker/config.json"), strings.HasSuffix(e.lowerPath, "/.config/gcloud"),
 		strings.HasSuffix(e.lowerPath, "/.config/gh"):
 		return errCredential

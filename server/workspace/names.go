@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -33,6 +34,12 @@ func credentialFile(name string) bool {
 	name = strings.Trim(name, "#~ ") // editors' backups
 	ext := path.Ext(name)
 	stem := strings.TrimSuffix(name, ext)
+	if original := withoutCopyMark(name); original != name {
+		return credentialFile(original)
+	}
+	if original := withoutCopyMark(stem); original != stem {
+		return credentialFile(original + ext)
+	}
 	switch name {
 	case ".git", ".envrc", ".flaskenv", ".dev.vars", ".netrc", "_netrc", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc",
 		".pgpass", "pgpass.conf", ".my.cnf", ".mylogin.cnf", "htpasswd", ".git-credentials", ".gitcookies", ".dockercfg",
@@ -41,12 +48,16 @@ func credentialFile(name string) bool {
 		"keystore.properties", "key.properties", "shadow", "wallet.dat":
 		return true
 	}
+	switch strings.TrimRight(ext, "0123456789-") { // .bak2, .1, .2024-01-31
+	case ".", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".tmp", ".copy", ".local", ".enc":
+		return stem != "" && credentialFile(stem)
+	}
 	switch ext {
 	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".pkcs8", ".pkcs12", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab",
 		".keychain", ".keychain-db", ".gpg", ".pgp", ".asc", ".ovpn", ".tfvars", ".tfstate", ".kubeconfig", ".htpasswd",
 		".secret", ".secrets", ".credentials", ".token", ".publishsettings":
 		return true
-	case ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".tmp", ".copy", ".local", ".enc", ".b64", ".base64", ".1":
+	case ".b64", ".base64":
 		return stem != "" && credentialFile(stem)
 	}
 	if strings.HasPrefix(name, ".env") && !strings.HasPrefix(name, ".envi") || strings.HasSuffix(name, "_history") && name[0] == '.' {
@@ -62,18 +73,60 @@ func credentialFile(name string) bool {
 	}
 	switch ext {
 	case "":
-		return credentialWord(name) || strings.HasSuffix(name, "_rsa") || strings.HasSuffix(name, "_ed25519") || strings.HasSuffix(name, "_ecdsa")
-	case ".json":
+		return credentialWord(name) || holdsOneSecret(name) || strings.HasPrefix(name, "kubeconfig-") ||
+			strings.HasSuffix(name, "_rsa") || strings.HasSuffix(name, "_ed25519") || strings.HasSuffix(name, "_ecdsa")
+	case ".txt":
+		return credentialWord(stem) || holdsOneSecret(stem)
+	case ".json", ".jsonc":
 		return credentialWord(stem) || googleKey(stem)
-	case ".yaml", ".yml", ".toml", ".ini", ".xml", ".properties", ".txt", ".csv", ".conf", ".cfg", ".config":
+	case ".yaml", ".yml", ".toml", ".ini", ".xml", ".properties", ".csv", ".conf", ".cfg", ".config", ".plist", ".xcconfig":
 		return credentialWord(stem) || stem == "kubeconfig"
 	}
 	return strings.HasPrefix(name, "env.") && ext != ".example" && ext != ".sample" // env.production
 }
 
-// credentialWord reports whether a data file is named like secrets.prod or
-// aws-credentials.
+// withoutCopyMark undoes what browsers and file managers add to a second copy.
+func withoutCopyMark(name string) string {
+	if !strings.Contains(name, " ") {
+		return name
+	}
+	bare := strings.TrimRight(name, "0123456789() ")
+	if original, ok := strings.CutSuffix(bare, " copy"); ok {
+		return strings.TrimSuffix(original, " -")
+	}
+	if bare != "" && name[len(bare):] != "" && name[len(bare)] == ' ' {
+		return bare
+	}
+	return name
+}
+
+// holdsOneSecret reports whether a plain file is named like db_password. It has
+// no name beside the value by which masking could know it.
+func holdsOneSecret(stem string) bool {
+	last := stem[strings.LastIndexAny(stem, "._-")+1:]
+	return last == "password" || last == "token" || strings.HasSuffix(stem, "secret_key") || strings.HasSuffix(stem, "api_key")
+}
+
+// inSecretsFolder reports whether a path is a data file in a folder such as
+// Docker Compose's secrets. A package of that name keeps its source and manifest.
+func inSecretsFolder(file string) bool {
+	dir, name := path.Split(file)
+	if !strings.HasSuffix(dir, "/secrets/") && !strings.HasSuffix(dir, "/credentials/") {
+		return false
+	}
+	return slices.Contains([]string{"", ".txt", ".json", ".yaml", ".yml"}, path.Ext(name)) &&
+		!slices.Contains([]string{"package.json", "tsconfig.json", "makefile", "dockerfile", "build", "license", "readme", "cmakelists.txt"}, name)
+}
+
+// credentialWord reports whether a data file is named like secrets.prod,
+// secrets-dev or aws-credentials.
 func credentialWord(stem string) bool {
+	if cut := strings.LastIndexAny(stem, "_- "); cut > 0 {
+		switch stem[cut+1:] {
+		case "prod", "production", "stage", "staging", "dev", "development", "local", "live", "backup", "old":
+			stem = stem[:cut]
+		}
+	}
 	first, _, _ := strings.Cut(strings.TrimPrefix(stem, "."), ".")
 	for _, word := range [...]string{first, stem[strings.LastIndexAny(stem, "._-")+1:]} {
 		switch word {
