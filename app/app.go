@@ -159,7 +159,7 @@ func (d *desktop) trayActions() tray.Actions {
 		Settings: func() { d.open(window.Current) },
 		Overview: func() { d.open(window.Overview) },
 		Activity: func() { d.open(window.Activity) },
-		Quit:     func() { fyne.Do(d.fyne.Quit) },
+		Quit:     func() { fyne.Do(d.quit) },
 		Toggle:   func() { d.alert(d.control.Toggle()) },
 		Cancel:   func(run string) { d.alert(d.control.Cancel(run)) },
 		Copy: func(client clientconfig.Client) {
@@ -169,6 +169,13 @@ func (d *desktop) trayActions() tray.Actions {
 			}
 		},
 	}
+}
+
+func (d *desktop) quit() {
+	if d.window != nil {
+		d.window.Save()
+	}
+	d.fyne.Quit()
 }
 
 func (d *desktop) open(tab window.Tab) {

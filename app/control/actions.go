@@ -1,6 +1,8 @@
 package control
 
 import (
+	"fmt"
+
 	"confer/app/autostart"
 	"confer/server/config"
 	"confer/server/runs"
@@ -18,13 +20,32 @@ func (c *Controller) Toggle() error {
 	state := c.State()
 	switch {
 	case state.Toggle() == Stop:
-		return c.Set("paused", true)
+		return c.stop()
+	case state.Held:
+		c.hold(false)
+		return nil
 	case state.Settings.Paused:
 		return c.edited(config.Unset("paused"))
 	default:
 		c.update(func(*State) { c.restart() })
 		return nil
 	}
+}
+
+func (c *Controller) stop() error {
+	err := c.Set("paused", true)
+	if err != nil {
+		c.hold(true)
+		return fmt.Errorf("the shared server is stopped, but those that clients started go on, since the pause cannot be saved: %w", err)
+	}
+	return nil
+}
+
+func (c *Controller) hold(on bool) {
+	c.update(func(s *State) {
+		s.Held = on
+		c.restart()
+	})
 }
 
 // Set stores one setting.

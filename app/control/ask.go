@@ -43,6 +43,9 @@ func (c *Controller) Ask(ctx context.Context, folder, question string, progress 
 	call := &mcp.CallToolParams{Name: runs.AnalyzeTool, Arguments: map[string]string{"directory": folder, "prompt": question}}
 	call.SetProgressToken("ask")
 	result, err := session.CallTool(ctx, call)
+	if err != nil && ctx.Err() == nil && c.State().port() == 0 {
+		return "", errors.New("the server was stopped before it answered")
+	}
 	if err != nil {
 		return "", err
 	}

@@ -87,12 +87,14 @@ func (c *Controller) repeat(ctx context.Context, end *context.CancelFunc, work f
 func (c *Controller) Reload() {
 	c.reloading.Lock()
 	defer c.reloading.Unlock()
+	pausedAtLast := c.State().Held && config.Set("paused", true) == nil
 	settings, err := c.service.Settings()
 	roots, _ := c.service.Roots()
 	atLogin := autostart.Enabled(c.program)
 	c.update(func(s *State) {
 		before := *s
 		s.Settings, s.Fault, s.Unusable, s.Roots, s.AtLogin = settings, "", settings == nil, roots, atLogin
+		s.Held = s.Held && !pausedAtLast
 		if err != nil {
 			s.Fault = err.Error()
 		}
@@ -129,7 +131,11 @@ func (c *Controller) serve(round context.Context) {
 		report(supervisor.Status{Phase: supervisor.Stopped})
 		return
 	}
-	report(supervisor.Status{Phase: supervisor.Starting})
+	c.update(func(s *State) {
+		if s.Server = (supervisor.Status{Phase: supervisor.Starting}); s.TokenInFile {
+			c.token = "" // the keyring may have been unlocked since
+		}
+	})
 	token, err := c.sharedToken()
 	if err != nil {
 		report(supervisor.Status{Phase: supervisor.Failed, Reason: err.Error()})

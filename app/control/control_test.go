@@ -104,8 +104,18 @@ func TestFollowsTheSettingsAndAsksTheChild(t *testing.T) {
 	cancel()
 	testkit.Eventually(t, "the server drops the call", func() bool { return c.State().Runs[0].State == runs.Cancelled })
 
-	if err := c.Toggle(); err != nil {
-		t.Fatal(err)
+	stopped := func() bool { return c.State().Server.Phase == supervisor.Stopped }
+	testkit.Must(t, c.Toggle())
+	testkit.Eventually(t, "the server stops", stopped)
+	testkit.Must(t, c.Toggle())
+	testkit.Eventually(t, "the server starts again", func() bool { return c.State().Server.Phase == supervisor.Running })
+
+	good := testkit.ReadFile(t, home.SettingsFile())
+	testkit.WriteFiles(t, home.Confer, map[string]string{"config.jsonc": "{"})
+	if err := c.Toggle(); err == nil {
+		t.Error("Stop did not say that it could not save the pause")
 	}
-	testkit.Eventually(t, "the server stops", func() bool { return c.State().Server.Phase == supervisor.Stopped })
+	testkit.Eventually(t, "the server stops, though the file is broken", stopped)
+	testkit.WriteFiles(t, home.Confer, map[string]string{"config.jsonc": good})
+	testkit.Eventually(t, "the pause is saved", func() bool { return c.State().Settings.Paused && !c.State().Held })
 }

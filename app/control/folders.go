@@ -10,9 +10,16 @@ import (
 	"confer/server/config"
 )
 
-// AddFolder allows a folder, given as typed, pasted or dropped.
-func (c *Controller) AddFolder(path string) error {
-	path = strings.Trim(path, "\"' \t\r\n")
+// AddFolder allows a folder that FindFolder gave.
+func (c *Controller) AddFolder(folder string) error {
+	return c.edited(config.AddRoot(config.Root{Path: ShortPath(folder)}))
+}
+
+// FindFolder returns the folder that was typed, pasted or dropped.
+func FindFolder(path string) (string, error) {
+	if _, err := os.Stat(path); err != nil {
+		path = strings.Trim(path, "\"' \t\r\n")
+	}
 	if link, err := url.Parse(path); err == nil && link.Scheme == "file" {
 		path = link.Path
 		if filepath.VolumeName(strings.TrimPrefix(path, "/")) != "" {
@@ -21,16 +28,15 @@ func (c *Controller) AddFolder(path string) error {
 	}
 	root := config.Root{Path: path}
 	if !filepath.IsAbs(root.Folder()) {
-		return fmt.Errorf("give the folder's full path, such as %s", filepath.Join("~", "code"))
+		return "", fmt.Errorf("give the folder's full path, such as %s", filepath.Join("~", "code"))
 	}
 	switch info, err := os.Stat(root.Folder()); {
 	case err != nil:
-		return fmt.Errorf("there is no folder at %s", root.Folder())
+		return "", fmt.Errorf("there is no folder at %s", root.Folder())
 	case !info.IsDir():
-		return fmt.Errorf("%s is a file, not a folder", root.Folder())
+		return "", fmt.Errorf("%s is a file, not a folder", root.Folder())
 	}
-	root.Path = ShortPath(root.Folder())
-	return c.edited(config.AddRoot(root))
+	return root.Folder(), nil
 }
 
 // UpdateFolder stores a root's two switches.

@@ -21,10 +21,23 @@ func (c *Controller) Check(fresh bool) {
 }
 
 func (c *Controller) checkHealth(round context.Context) {
-	checks := c.service.Health(round, c.State().Checking)
-	c.update(func(s *State) {
-		if round.Err() == nil {
-			s.noteHealth(checks)
+	note := func(change func(*State)) {
+		c.update(func(s *State) {
+			if round.Err() == nil {
+				change(s)
+			}
+		})
+	}
+	// A host that is asleep must not hold back the others' results.
+	checks := c.service.Health(round, c.State().Checking, func(check provider.Health) {
+		note(func(s *State) { s.noteProvider(check) })
+	})
+	note(func(s *State) {
+		s.Checking, s.Warnings = false, nil
+		for _, check := range checks {
+			if !s.noteProvider(check) && s.Fault == "" {
+				s.Warnings = append(s.Warnings, check)
+			}
 		}
 	})
 	select {
@@ -33,13 +46,12 @@ func (c *Controller) checkHealth(round context.Context) {
 	}
 }
 
-func (s *State) noteHealth(checks []provider.Health) {
-	s.Checking, s.Warnings, s.Providers = false, nil, slices.Clone(s.Providers)
-	for _, check := range checks {
-		if i := slices.IndexFunc(s.Providers, func(p Provider) bool { return p.Name == check.Name }); i >= 0 {
-			s.Providers[i].Health = check
-		} else if s.Fault == "" {
-			s.Warnings = append(s.Warnings, check)
-		}
+// noteProvider reports whether the check was a provider's.
+func (s *State) noteProvider(check provider.Health) bool {
+	i := slices.IndexFunc(s.Providers, func(p Provider) bool { return p.Name == check.Name })
+	if i >= 0 {
+		s.Providers = slices.Clone(s.Providers)
+		s.Providers[i].Health = check
 	}
+	return i >= 0
 }

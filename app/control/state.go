@@ -27,7 +27,9 @@ type State struct {
 	// Warnings are the other problems with the settings.
 	Warnings []provider.Health
 
-	Server      supervisor.Status
+	Server supervisor.Status
+	// Held keeps the shared server stopped while the pause cannot be saved.
+	Held        bool
 	TokenInFile bool
 	AtLogin     bool
 
@@ -58,6 +60,12 @@ func (p Provider) Checked() bool { return p.Health.Name != "" }
 // On reports whether the provider may be asked. Some are off until the user
 // signs in, which only a check can tell.
 func (p Provider) On() bool { return !p.Off() && p.Health.Status != provider.Off }
+
+// Chosen is On, less a cloud service that waits for a sign-in in OpenCode.
+func (p Provider) Chosen() bool {
+	bySignIn := p.Kind == config.OpenCode && p.Model != "" && p.Enabled == nil
+	return p.On() && (!bySignIn || p.Checked() && p.Health.Status != provider.NotInstalled)
+}
 
 // Word is the provider's state in a word or two.
 func (p Provider) Word() string {
@@ -96,6 +104,8 @@ func (s State) Summary() (Mood, string) {
 	switch {
 	case s.Fault != "":
 		return Attention, "The settings file has an error"
+	case s.Held:
+		return Attention, "Only the shared server is stopped"
 	case s.Server.Phase == supervisor.Failed:
 		return Attention, "Server failed: " + s.Server.Reason
 	case s.Server.Reason != "":
@@ -138,7 +148,7 @@ const (
 
 // Toggle says what Controller.Toggle would do.
 func (s State) Toggle() string {
-	if s.Settings.Paused || s.Server.Phase == supervisor.Failed {
+	if s.Settings.Paused || s.Held || s.Server.Phase == supervisor.Failed {
 		return Start
 	}
 	return Stop
@@ -146,7 +156,7 @@ func (s State) Toggle() string {
 
 // port is where the shared server should listen, or 0 if it should not run.
 func (s State) port() int {
-	if s.Settings == nil || s.Unusable || s.Settings.Paused {
+	if s.Settings == nil || s.Unusable || s.Settings.Paused || s.Held {
 		return 0
 	}
 	return s.Settings.HTTP.Port

@@ -4,6 +4,7 @@ package look
 
 import (
 	"image/color"
+	"os"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -87,11 +88,19 @@ var (
 	monoFont = fyne.NewStaticResource("Go-Mono.ttf", gomono.TTF)
 )
 
+var chosenVariant = os.Getenv("FYNE_THEME")
+
 // Theme follows the desktop's choice of light or dark.
 type Theme struct{}
 
 // Color implements fyne.Theme.
 func (Theme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) color.Color {
+	switch chosenVariant { // Fyne lets the desktop's setting override it
+	case "light":
+		variant = theme.VariantLight
+	case "dark":
+		variant = theme.VariantDark
+	}
 	pair, ok := palette[name]
 	if !ok {
 		return theme.DefaultTheme().Color(name, variant)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"confer/server/proc"
+	"confer/server/secret"
 )
 
 const (
@@ -113,7 +114,7 @@ func (s Server) runOnce(ctx context.Context, report func(Status)) (reason string
 	child, err := proc.Start(ctx, proc.Command{
 		Path:   s.Program,
 		Args:   []string{"serve", "--http", fmt.Sprintf("127.0.0.1:%d", s.Port)},
-		Env:    append(os.Environ(), "CONFER_TOKEN="+s.Token),
+		Env:    append(os.Environ(), secret.TokenVariable+"="+s.Token),
 		Dir:    filepath.Dir(s.Program),
 		Stderr: stderr,
 		Grace:  grace,

@@ -68,7 +68,6 @@ func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(cont
 			badge.Set(either(client.Installed, "Not connected", "Not found"), look.Muted)
 		}
 		connect.Set(either(client.Connected, "Reconnect", "Connect"), client.Installed && !client.Connected)
-		look.ShowIf(!client.Connected || client.Problem != "" || client.Shared != shared(), connectSlot)
 		look.ShowIf(client.Connected, disconnectSlot)
 	}
 }
@@ -81,7 +80,11 @@ func (t *clientsTab) propose(verb string, client clientconfig.Client, plan func(
 		change, err = plan()
 		return err
 	}, func(err error) {
-		if t.done(err); err != nil || change.Empty() {
+		if t.done(err); err != nil {
+			return
+		}
+		if change.Empty() {
+			t.dialog(420, "Nothing to change", look.Body(client.Title+"'s config is up to date.").Wrapped(), t.dismissing("OK").Primary())
 			return
 		}
 		apply := func() {
@@ -105,6 +108,8 @@ func diff(text string) fyne.CanvasObject {
 			tone = look.Good
 		case strings.HasPrefix(line, "-"):
 			tone = look.Bad
+		case strings.HasPrefix(line, "Warning:"):
+			tone = look.Warn
 		}
 		lines.Add(look.Mono(line).Toned(tone).Whole())
 	}

@@ -1,7 +1,6 @@
 package window
 
 import (
-	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -23,7 +22,7 @@ func newFolders(w *Window) *page {
 		}
 		w.done(nil)
 	}
-	add := func() { report(w.control.AddFolder(path.Text)) }
+	add := func() { w.addFolder(path.Text, report) }
 	path.OnSubmitted = func(string) { add() }
 	path.OnChanged = func(string) { fault.Report(nil) }
 	adder := look.Column(6, look.Row(8, look.Grow(path), look.NewButton("Add", add),
@@ -98,6 +97,20 @@ func (w *Window) newRootRow(root service.Root) (fyne.CanvasObject, func(service.
 	}
 }
 
+// addFolder asks first for the home folder, where the picker opens, or one above it.
+func (w *Window) addFolder(given string, report func(error)) {
+	folder, err := control.FindFolder(given)
+	add := func() { report(w.control.AddFolder(folder)) }
+	switch {
+	case err != nil:
+		report(err)
+	case service.IsProjectFolder(folder):
+		add()
+	default:
+		w.confirm("Allow all of "+folder+"?", "Models could then read your documents and downloads too. It is safer to allow only the folder that holds your projects.", "Allow", add)
+	}
+}
+
 // removeFolder asks first when the root also protects: another root may still
 // allow the folder.
 func (w *Window) removeFolder(root service.Root) {
@@ -113,7 +126,7 @@ func (w *Window) removeFolder(root service.Root) {
 func (w *Window) pickFolder(report func(error)) {
 	picker := dialog.NewFolderOpen(func(folder fyne.ListableURI, err error) {
 		if folder != nil {
-			report(w.control.AddFolder(folder.Path()))
+			w.addFolder(folder.Path(), report)
 		} else if err != nil {
 			report(err)
 		}
@@ -126,10 +139,8 @@ func (w *Window) pickFolder(report func(error)) {
 }
 
 func (w *Window) dropped(_ fyne.Position, items []fyne.URI) {
-	var faults []error
-	for _, item := range items {
-		faults = append(faults, w.control.AddFolder(item.Path()))
-	}
 	w.open(Folders)
-	w.done(errors.Join(faults...))
+	for _, item := range items {
+		w.addFolder(item.Path(), w.done)
+	}
 }

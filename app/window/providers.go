@@ -24,8 +24,8 @@ func newProviders(w *Window) *page {
 	key := func(p control.Provider) string { return p.Name + " " + string(p.Kind) }
 	chain, others, endpoints := look.NewRows(key, w.newProviderRow), look.NewRows(key, w.newProviderRow), look.NewRows(key, w.newEndpointRow)
 	emptyChain := look.Inset(look.Note("The chain is empty, so an analysis only says where to look. Add a provider from below.").Wrapped())
-	othersSection := look.Section("Asked by name", look.Column(8, look.Card(others.Container),
-		look.Note("These answer second opinions and reviews when a caller names them.").Wrapped()))
+	othersSection := look.Section("Outside the chain", look.Column(8, look.Card(others.Container),
+		look.Note("These give second opinions and reviews. If a caller names nobody, an opinion goes to Codex, and a review to two that are ready.").Wrapped()))
 
 	analyze, opinion, review := w.field("timeouts.analyze_seconds", ""), w.field("timeouts.opinion_seconds", ""), w.field("timeouts.review_seconds", "")
 	port := w.field("http.port", "")
@@ -90,7 +90,7 @@ func (w *Window) newProviderRow(first control.Provider) (fyne.CanvasObject, func
 		moves = look.Row(0, look.NewButton("Add to chain", func() { w.done(w.control.SetInChain(name, true)) }))
 	}
 	return look.Row(14, on, look.Grow(look.Column(3, look.Strong(name), note)), badge.Container, moves), func(p control.Provider) {
-		on.Set(p.On())
+		on.Set(p.Chosen())
 		note.Set(kindNames[p.Kind] + " · " + cmp.Or(p.Model, "its own choice of model"))
 		badge.Set(p.Word(), healthTone(p))
 		place := slices.Index(w.state.Settings.Chain, name)

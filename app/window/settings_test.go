@@ -57,6 +57,36 @@ func TestFoldersByDropAndFromTheEnvironment(t *testing.T) {
 	}
 }
 
+func TestTheHomeFolderNeedsASecondYes(t *testing.T) {
+	u := newUser(t, Folders)
+	u.enter(pathEntry, "~")
+	u.sees("Allow all of")
+	if roots := u.saved().Roots; len(roots) > 0 {
+		t.Fatalf("the roots are %+v", roots)
+	}
+	u.press("Allow")
+	if roots := u.saved().Roots; len(roots) != 1 {
+		t.Errorf("the roots are %+v", roots)
+	}
+}
+
+func TestADroppedNameKeepsItsQuote(t *testing.T) {
+	u := newUser(t, Folders)
+	u.home.Write(map[string]string{"boys'/a": ""})
+	u.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(filepath.Join(u.home.Project, "boys'"))})
+	u.sees("boys'|")
+}
+
+func TestTheWheelScrollsOverAnEntry(t *testing.T) {
+	u := newUser(t, Providers)
+	entry, driver := all[*look.Entry](u.screen())[0], fyne.CurrentApp().Driver()
+	before := driver.AbsolutePositionForObject(entry)
+	test.Scroll(u.fyne.Canvas(), before.AddXY(20, 12), 0, -50)
+	if after := driver.AbsolutePositionForObject(entry); after.Y >= before.Y {
+		t.Errorf("the entry was at %v, and is at %v", before, after)
+	}
+}
+
 func TestChain(t *testing.T) {
 	u := newUser(t, Providers)
 	test.Tap(near[*look.Button](u, "nvidia")[0])     // up
@@ -66,8 +96,11 @@ func TestChain(t *testing.T) {
 		t.Errorf("chain %q, want %q", chain, want)
 	}
 	u.flip("mimo")
-	u.flip("nvidia")
-	if providers := u.saved().Providers; providers["mimo"].Off() || !providers["nvidia"].Off() {
+	u.flip("codex")
+	if near[*look.Switch](u, "nvidia")[0].On {
+		t.Error("a cloud service shows as on, though nobody has signed in to it")
+	}
+	if providers := u.saved().Providers; providers["mimo"].Off() || !providers["codex"].Off() {
 		t.Errorf("the switches were not saved: %+v", providers)
 	}
 }

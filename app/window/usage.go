@@ -35,6 +35,7 @@ type usageTab struct {
 	report  usage.Report
 	titles  map[string]string // of the clients
 	stop    context.CancelFunc
+	day     int // on which the report was made
 
 	search                 *look.Entry
 	client, project        *look.Choice[string]
@@ -85,6 +86,9 @@ func newUsage(*Window) *page {
 // watch follows the clients' history while the window is open.
 func (t *usageTab) watch() {
 	if t.stop != nil {
+		if time.Now().YearDay() != t.day {
+			t.count()
+		}
 		t.table.List.Refresh() // for the times of last calls
 		return
 	}
@@ -133,7 +137,7 @@ func (t *usageTab) newTable() *look.Table[usage.Server] {
 		col{
 			Title: "Last call", Width: 112, Number: true,
 			Cell: func(s usage.Server) (string, look.Tone) {
-				return either(s.LastCall == nil, "Never", ago(lastCall(s))), look.Muted
+				return either(s.LastCall == nil, either(t.project.Value() == "" && t.period.Value() == 0, "Never", "–"), ago(lastCall(s))), look.Muted
 			},
 			Compare: func(a, b usage.Server) int { return lastCall(a).Compare(lastCall(b)) },
 		},
@@ -186,7 +190,7 @@ func (t *usageTab) count() {
 		year, month, day := time.Now().Date()
 		filter.Since = time.Date(year, month, day-days+1, 0, 0, 0, 0, time.Local)
 	}
-	t.report = t.history.Report(filter)
+	t.report, t.day = t.history.Report(filter), time.Now().YearDay()
 	t.show()
 }
 

@@ -91,7 +91,10 @@ func New(app fyne.App, controller *control.Controller, closed func()) *Window {
 		w.shortcut(fyne.KeyName(strconv.Itoa(tab+1)), func() { w.open(Tab(tab)) })
 	}
 	w.shortcut(fyne.KeyW, w.close)
-	w.shortcut(fyne.KeyQ, app.Quit)
+	w.shortcut(fyne.KeyQ, func() {
+		w.Save()
+		app.Quit()
+	})
 	w.fyne.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
 		if key.Name == fyne.KeyEscape {
 			w.dismiss()
@@ -126,8 +129,11 @@ func (w *Window) catchUp() {
 	}, w.done)
 }
 
+// Save stores the field being typed in.
+func (w *Window) Save() { w.fyne.Canvas().Unfocus() }
+
 func (w *Window) close() {
-	w.fyne.Canvas().Unfocus() // saves the field being typed in
+	w.Save()
 	w.visible = false
 	for _, page := range w.pages {
 		if page != nil && page.leave != nil {
@@ -139,6 +145,12 @@ func (w *Window) close() {
 }
 
 func (w *Window) open(tab Tab) {
+	if tab != w.current {
+		w.dismiss()
+	}
+	if tab == Clients {
+		w.behind(func() error { w.control.ReadClients(); return nil }, func(error) {})
+	}
 	if _, inSidebar := w.fyne.Canvas().Focused().(*look.Link); !inSidebar {
 		w.fyne.Canvas().Unfocus()
 	}
@@ -194,7 +206,7 @@ func heading(title, purpose string) *fyne.Container {
 
 // scrolling lays out a tab that may be taller than the window.
 func scrolling(parts ...fyne.CanvasObject) fyne.CanvasObject {
-	return container.NewVScroll(look.Pad(margin-4, margin, look.Column(22, parts...)))
+	return look.Scrolling(look.Pad(margin-4, margin, look.Column(22, parts...)))
 }
 
 // filling lays out a tab whose middle takes the height that there is.

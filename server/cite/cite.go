@@ -162,8 +162,11 @@ func (f *files) meanings(cl claim) []string {
 	dir := filepath.ToSlash(f.w.Rules().Dir)
 	given := path.Clean(strings.TrimPrefix(cl.Path, dir+"/"))
 	spellings := []string{strings.TrimPrefix(path.Clean(cl.withSpaces), dir+"/"), given}
-	for _, prefix := range [...]string{"a/", "b/", path.Base(dir) + "/"} {
-		spellings = append(spellings, strings.TrimPrefix(given, prefix))
+	spellings = append(spellings, strings.TrimPrefix(given, "a/"), strings.TrimPrefix(given, "b/"))
+	for i, r := range given { // it may start from a folder above, as the repository's own paths do
+		if r == '/' && strings.HasSuffix(dir, "/"+given[:i]) {
+			spellings = append(spellings, given[i+1:])
+		}
 	}
 	for _, rel := range spellings {
 		if f.source(rel) != nil {

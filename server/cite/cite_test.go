@@ -24,7 +24,7 @@ func Check(token string, now int) bool {
 `
 
 func project(t testing.TB) *workspace.Workspace {
-	dir := filepath.Join(t.TempDir(), "proj")
+	dir := filepath.Join(t.TempDir(), "code", "proj")
 	testkit.WriteFiles(t, dir, map[string]string{
 		"auth/token.go": tokenGo, "old/token.go": "package old\n", "Makefile": "all:\r\n\tgo build\r\n", "bin/run": "a\n", "my docs/read me.md": "a\n",
 		"app/(shop)/[id]/page.tsx": "a\n", "src/données.py": "a\n", ".env": "A=1\n", ".github/ci.yml": "on: push\n",
@@ -40,7 +40,7 @@ func TestHolds(t *testing.T) {
 	w := project(t)
 	for _, answer := range []string{
 		"See auth/token.go:4.", "(./auth/token.go:4-11)", "**auth/token.go:4–6**", "`auth/token.go`:4", "auth/token.go:4:7: error", `auth\token.go:L4`,
-		"[token.go:4](auth/token.go#L4)", "b/auth/token.go:4", "proj/auth/token.go:4", "token.go:11", filepath.Join(w.Rules().Dir, "auth", "token.go") + ":4",
+		"[token.go:4](auth/token.go#L4)", "b/auth/token.go:4", "proj/auth/token.go:4", "code/proj/auth/token.go:4", "token.go:11", filepath.Join(w.Rules().Dir, "auth", "token.go") + ":4",
 		"Makefile:2", "bin/run:1", "`my docs/read me.md:1`", "in my docs/read me.md:1", "(app/(shop)/[id]/page.tsx:1)", "src/données.py:1", ".github/ci.yml:1",
 		"_auth/token.go:4_", "**auth/token.go**:4", "(`auth/token.go`, line 4)", "auth/token.go lines 4-6",
 		"auth/token.go:8: `--ttl` is ignored", "`my-tool check` (auth/token.go:4)", "见auth/token.go:4行", "and so on...auth/token.go:4",

@@ -279,6 +279,30 @@ func TestAFileThatCannotBeParsedIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestAFileThatTheClientWouldRefuseIsPointedOut(t *testing.T) {
+	for _, c := range []struct{ id, text, want string }{
+		{"claude", `{"a":1,}`, "trailing comma"}, {"claude", bom + `{"a":1}`, ""},
+		{"gemini", `{"a":[1,]}`, "trailing comma"}, {"gemini", "{\n\"a\": [1 ] // b,\n}", ""},
+		{"codex", "# caf\xe9\n", "not UTF-8"}, {"vscode", `{"a":1,}`, ""},
+	} {
+		home, client := enter(t, c.id, nil)
+		write(t, client.File(), c.text)
+		preview, problem := connect(t, client, Stdio(home.Bin, settings)).Preview(), client.Status(settings).Problem
+		if !strings.Contains(preview, c.want) || !strings.Contains(problem, c.want) || c.want == "" && problem != "" {
+			t.Errorf("%s, %q: the problem is %q, and the preview\n%s", c.id, c.text, problem, preview)
+		}
+	}
+}
+
+func TestAnEntryForOtherSettingsIsAProblem(t *testing.T) {
+	home, client := enter(t, "claude", nil)
+	connect(t, client, Stdio(home.Bin, settings))
+	t.Setenv("CONFER_HOME", home.Temp)
+	if problem := client.Status(settings).Problem; !strings.Contains(problem, home.Confer) {
+		t.Errorf("problem = %q", problem)
+	}
+}
+
 func TestLinksAndPermissions(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("mode bits are Unix's")

@@ -22,8 +22,9 @@ type Client struct {
 	format       format
 	tables       []keys // where it lists servers; Confer's entry goes in the first
 	stdio        func(Server) entry
-	http         func(Server) entry // nil if its file cannot name a URL
-	expands      func(string) bool  // would it substitute something in this text?
+	http         func(Server) entry  // nil if its file cannot name a URL
+	strict       func([]byte) string // what in a file that we can read makes the client refuse it
+	expands      func(string) bool   // would it substitute something in this text?
 }
 
 // Find returns the client with this ID.

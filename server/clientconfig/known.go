@@ -21,7 +21,7 @@ func codex() Client {
 	return Client{
 		ID: "codex", Title: "Codex", home: home, file: filepath.Join(home, "config.toml"),
 		projectFiles: []string{".codex/config.toml"},
-		format:       tomlFormat{}, tables: []keys{{"mcp_servers"}},
+		format:       tomlFormat{}, tables: []keys{{"mcp_servers"}}, strict: utf8Only,
 		// Codex passes on only the variables that are listed.
 		stdio: func(s Server) entry {
 			return entry{Command: s.program, Args: serve, Env: locations(), EnvVars: s.inherited(), TimeoutSeconds: timeoutSeconds}
@@ -39,7 +39,7 @@ func claude() Client {
 		ID: "claude", Title: "Claude Code", home: cmp.Or(moved, under(os.UserHomeDir, ".claude")),
 		file:         filepath.Join(cmp.Or(moved, under(os.UserHomeDir)), ".claude.json"),
 		projectFiles: []string{".mcp.json"}, climbs: true,
-		format: jsonFormat{}, tables: []keys{{"mcpServers"}},
+		format: jsonFormat{}, tables: []keys{{"mcpServers"}}, strict: plainJSONOnly,
 		stdio: func(s Server) entry {
 			return entry{Type: "stdio", Command: s.program, Args: serve, Env: locations(), Timeout: timeoutMillis}
 		},
@@ -79,7 +79,7 @@ func gemini() Client {
 	return Client{
 		ID: "gemini", Title: "Gemini", home: home, file: filepath.Join(home, "settings.json"),
 		projectFiles: []string{".gemini/settings.json"},
-		format:       jsonFormat{}, tables: []keys{{"mcpServers"}},
+		format:       jsonFormat{}, tables: []keys{{"mcpServers"}}, strict: noTrailingComma,
 		stdio: func(s Server) entry {
 			return entry{Command: s.program, Args: serve, Env: s.geminiEnv(), Timeout: timeoutMillis}
 		},

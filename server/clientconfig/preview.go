@@ -24,6 +24,9 @@ func (c *Change) Preview() string {
 			}
 			out.WriteString(line)
 		}
+		if refusal := c.client.refusal(e.after); refusal != "" && c.entry.Exists() {
+			fmt.Fprintln(&out, "Warning:", refusal)
+		}
 	}
 	if c.secret && !c.Empty() {
 		out.WriteString("The file will hold the token, so only you will be able to read it.\n")

@@ -1,8 +1,10 @@
 package clientconfig
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
+	"strings"
 
 	"confer/server/config"
 )
@@ -31,14 +33,20 @@ func (c Client) Status(settings *config.Settings) Status {
 		}
 		server := serverIn(entry)
 		status.Connected, status.Shared = true, server.url != ""
-		switch {
+		switch home := entry.Get("[env,environment].0.CONFER_HOME").Str; {
 		case entry.Get("enabled").Raw == "false" || entry.Get("disabled").Bool():
 			status.Problem = "Confer is switched off in its config. Connect again to switch it on."
 		case status.Shared && server.url != sharedURL(settings):
 			status.Problem = fmt.Sprintf("It looks for Confer at another address than %s. Connect again.", sharedURL(settings))
 		case filepath.IsAbs(server.program) && !exists(server.program):
 			status.Problem = server.program + " is no longer there. Connect again."
+		case home != "" && !strings.Contains(home, "$") && filepath.Clean(home) != config.Home():
+			status.Problem = "Its server obeys the settings in " + home + ", not these. Connect again."
 		}
+	}
+	if status.Connected {
+		text, _ := readFile(c.file)
+		status.Problem = cmp.Or(c.refusal(text), status.Problem)
 	}
 	return status
 }

@@ -195,3 +195,11 @@ func TestAReviewKeepsItsProseAndMayQuoteRemovedCode(t *testing.T) {
 	a := newAdvisers(t, saying("This must not ship.\n\n- [high] a.go:3: `return 1` is gone.")).withChanges()
 	expectText(t, a.review(testkit.Args{"agents": []string{"ollama"}}).Text, "ollama also said: This must not ship.", "a.go:3, verified")
 }
+
+func TestADeletedLocalOnlyFolderStaysLocal(t *testing.T) {
+	a := newAdvisers(t, saying("No findings.")).withChanges()
+	a.Set("roots", []testkit.Args{{"path": filepath.Join(a.Project, "own"), "local_only": true}})
+	testkit.Must(t, os.Rename(filepath.Join(a.Project, "own"), filepath.Join(a.Project, "moved")))
+	expectText(t, a.review(testkit.Args{"agents": []string{"cloud"}}).Text, "cloud=ok", "local_only folder): 1 file")
+	expectText(t, lastRequest(t, a.cloud).Text(), "return 2", "!private plan")
+}

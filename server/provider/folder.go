@@ -23,7 +23,7 @@ func (f Folder) Admit(ctx context.Context, p Provider, req *Request) error {
 	case f.LocalOnly:
 		return &Failure{
 			Status: NotLocal,
-			Reason: "this call is local only, and " + p.Name() + " is not a local provider",
+			Reason: "this call is local only (by the settings of its folder, or because its thread could read such a folder), and " + p.Name() + " is not a local provider",
 			Fix:    "Ask a local provider, such as ollama with a model of its own",
 		}
 	default:

@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -20,6 +21,8 @@ const (
 	keyringService = "confer"
 	tokenAccount   = "http-token"
 	tokenFile      = "token"
+	// keyringMark is an empty file, which says that the keyring has the token.
+	keyringMark = "token.in-keyring"
 )
 
 // A locked keyring waits for its password without end.
@@ -49,11 +52,17 @@ func SetKey(provider, key string) error {
 
 func keyAccount(provider string) string { return "provider/" + provider }
 
+// TokenVariable gives the HTTP server's token in place of the stored one.
+const TokenVariable = "CONFER_TOKEN"
+
 // Token returns the bearer token of the HTTP server, and makes it on first use.
 // It is kept in the keyring or, where that is missing or locked, in a private
-// file in the settings folder. Once there is such a file it is the one that
-// counts, so that the token does not change with the keyring's state.
+// file in the settings folder. Clients hold the first one made, so that is the
+// one that counts: a later file stands in only while the keyring does not answer.
 func Token(home string) (token string, inFile bool, err error) {
+	if token = strings.TrimSpace(os.Getenv(TokenVariable)); token != "" {
+		return token, false, nil
+	}
 	if err := os.MkdirAll(home, 0o700); err != nil {
 		return "", false, err
 	}
@@ -66,21 +75,23 @@ func Token(home string) (token string, inFile bool, err error) {
 	}
 	defer lock.Close()
 
-	saved, err := os.ReadFile(path)
-	if token = strings.TrimSpace(string(saved)); token != "" {
-		return token, true, nil
-	}
+	data, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", true, err
 	}
-	if token, err = load(tokenAccount); token != "" {
-		return token, false, nil
+	saved, mark := strings.TrimSpace(string(data)), filepath.Join(home, keyringMark)
+	if _, err := os.Stat(mark); saved != "" && err != nil {
+		return saved, true, nil
 	}
-	token = rand.Text()
-	if errors.Is(err, keyring.ErrNotFound) && store(tokenAccount, token) == nil {
-		return token, false, nil
+	if token, err = load(tokenAccount); token == "" {
+		token = cmp.Or(saved, rand.Text())
+		if !errors.Is(err, keyring.ErrNotFound) || store(tokenAccount, token) != nil {
+			return token, true, atomicwriter.WriteFile(path, []byte(token+"\n"), 0o600)
+		}
 	}
-	return token, true, atomicwriter.WriteFile(path, []byte(token+"\n"), 0o600)
+	_ = os.WriteFile(mark, nil, 0o600) // the token works without it
+	_ = os.Remove(path)
+	return token, false, nil
 }
 
 func load(account string) (string, error) {

@@ -48,6 +48,25 @@ func TestWithoutKeyringOneTokenLivesInAPrivateFile(t *testing.T) {
 	}
 }
 
+func TestTheKeyringsTokenComesBackWhenItIsUnlocked(t *testing.T) {
+	keyring.MockInit()
+	home, usual := t.TempDir(), keyringTimeout
+	first, _, _ := Token(home)
+
+	asking <- struct{}{} // as while a prompt waits for the password
+	keyringTimeout = 10 * time.Millisecond
+	standIn, inFile, err := Token(home)
+	again, _, _ := Token(home)
+	keyringTimeout = usual
+	<-asking
+	if err != nil || !inFile || standIn == "" || again != standIn {
+		t.Errorf("while locked: %q, then %q, %v, %v", standIn, again, inFile, err)
+	}
+	if token, inFile, err := Token(home); token != first || inFile || err != nil {
+		t.Errorf("once unlocked: %q, %v, %v; want %q", token, inFile, err, first)
+	}
+}
+
 func TestKeys(t *testing.T) {
 	keyring.MockInit()
 	for _, step := range [][2]string{{" pasted\n", "pasted"}, {"", ""}, {"", ""}} {

@@ -27,6 +27,10 @@ type alias struct {
 // dir, and those that may lie inside dir and carry restrictions. named is dir as
 // the caller spelt it.
 func withAliases(roots []Root, dir, named string) []Root {
+	roots = slices.Clone(roots)
+	for i := range roots {
+		roots[i].restrictThoughAbsent()
+	}
 	var aliases []alias
 	for folder := range upFrom(dir) {
 		aliases = append(aliases, workTreeAt(folder)...)
@@ -60,9 +64,24 @@ func withAliases(roots []Root, dir, named string) []Root {
 
 func (r Root) restricts() bool { return r.Resolved != "" && (r.LocalOnly || len(r.Exclude) > 0) }
 
+// restrictThoughAbsent places a root that does not exist where it would be. Its
+// code may still be in a diff, or in another work tree.
+func (r *Root) restrictThoughAbsent() {
+	if r.Resolved != "" || !r.LocalOnly && len(r.Exclude) == 0 {
+		return
+	}
+	absent := inAnyCase(r.Folder())
+	for folder := range upFrom(absent) {
+		if resolved, err := workspace.Resolve(folder); err == nil {
+			r.Resolved, r.allowsNothing = filepath.Join(resolved, absent[len(folder):]), true
+			return
+		}
+	}
+}
+
 // repeat moves a root that covers all or part of the original to the alias.
 func (a alias) repeat(root Root) (Root, bool) {
-	root.allowsNothing = !a.registered
+	root.allowsNothing = root.allowsNothing || !a.registered
 	switch {
 	case root.Resolved == "":
 		return root, false
@@ -132,7 +151,7 @@ func workTreesIn(dir string, depth int) (trees []alias) {
 func inRepository(dir string) bool {
 	for folder := range upFrom(dir) {
 		if hasGit(folder) {
-			return isProjectFolder(folder)
+			return IsProjectFolder(folder)
 		}
 	}
 	return false

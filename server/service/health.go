@@ -13,8 +13,9 @@ const settingsCheck = "settings"
 
 // Health checks every provider at once, the chain first, and spends no tokens.
 // A fault in the settings comes before them. Costly checks are repeated only if
-// fresh is set or the files behind them have changed.
-func (s *Service) Health(ctx context.Context, fresh bool) []provider.Health {
+// fresh is set or the files behind them have changed. Each result goes to
+// early as soon as it is known, on any goroutine.
+func (s *Service) Health(ctx context.Context, fresh bool, early func(provider.Health)) []provider.Health {
 	settings, err := s.Settings()
 	var faults []provider.Health
 	fault := func(detail, fix string) {
@@ -37,7 +38,10 @@ func (s *Service) Health(ctx context.Context, fresh bool) []provider.Health {
 	checks := make([]provider.Health, len(names))
 	var checking sync.WaitGroup
 	for i, name := range names {
-		checking.Go(func() { checks[i] = s.check(ctx, settings, name, fresh) })
+		checking.Go(func() {
+			checks[i] = s.check(ctx, settings, name, fresh)
+			early(checks[i])
+		})
 	}
 	checking.Wait()
 	return append(faults, checks...)

@@ -77,7 +77,7 @@ func (s *Service) roots(settings *config.Settings) []Root {
 	} else {
 		add(FromDefaults, config.Root{Path: "~/Develop"})
 	}
-	if isProjectFolder(s.startDir) {
+	if IsProjectFolder(s.startDir) {
 		add(FromStartFolder, config.Root{Path: s.startDir})
 	}
 	return roots
@@ -112,9 +112,9 @@ func (r Root) anchor(globs []string) []string {
 	return globs
 }
 
-// isProjectFolder rules out where programs start when nobody chose a folder:
+// IsProjectFolder rules out where programs start when nobody chose a folder:
 // the home folder or above it, and the top of a drive.
-func isProjectFolder(dir string) bool {
+func IsProjectFolder(dir string) bool {
 	if dir == "" {
 		return false
 	}

@@ -166,7 +166,7 @@ func TestPaths(t *testing.T) {
 	dir := filepath.Join(top, "in")
 	w := open(t, Rules{Dir: dir, Root: top})
 	for path, want := range map[string]error{
-		"./a/b.go": nil, `a\b.go`: nil, " a//x/../b.go\n": nil, filepath.Join(dir, "a", "b.go"): nil,
+		"./a/b.go": nil, "/a/b.go": nil, "/a/missing": ErrOutside, `a\b.go`: nil, " a//x/../b.go\n": nil, filepath.Join(dir, "a", "b.go"): nil,
 		"../out": ErrOutside, `..\out`: ErrOutside, "a/../../out": ErrOutside, "../missing": ErrOutside, "~/.ssh/id_rsa": ErrOutside,
 		filepath.Join(top, "in2", "c"): ErrOutside, dir + "/../out": ErrOutside, "/": ErrOutside, `Q:\a`: ErrOutside,
 		"a/missing": fs.ErrNotExist, "a/b.go/c": fs.ErrNotExist, "missing/.env": ErrHidden, "a\x00": errBadName, strings.Repeat("a/", 3000): errBadName,

@@ -33,6 +33,12 @@ type place struct {
 // the one that links lead to must be visible.
 func (w *Workspace) locate(given string) (place, error) {
 	rel, err := w.clean(given)
+	if inside := strings.TrimLeft(given, "/"); errors.Is(err, ErrOutside) && inside != given && filepath.IsLocal(inside) {
+		// Small models write /src/a.go for src/a.go.
+		if found, err := w.locate(inside); err == nil {
+			return found, nil
+		}
+	}
 	if err != nil {
 		return place{}, describe(given, err)
 	}

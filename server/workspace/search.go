@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"confer/server/secret"
 )
@@ -47,7 +48,9 @@ func (w *Workspace) searchText(ctx context.Context, args arguments) (string, err
 	// Models guess at letter case, and a second try would cost them a turn.
 	exact, anyCase := &tally{query: q}, &tally{query: literalQuery(pattern, true)}
 	sel.enough = func() bool { return !exact.wants(math.MaxInt) }
+	var anyFile atomic.Bool
 	skipped, err := w.scan(ctx, sel, func(_, order int, path string, raw []byte) {
+		anyFile.Store(true)
 		tallies := []*tally{anyCase, exact} // the widest first
 		if bool(args.Regex) || !exact.empty() || !anyCase.wants(order) {
 			tallies = tallies[1:]
@@ -69,6 +72,8 @@ func (w *Workspace) searchText(ctx context.Context, args arguments) (string, err
 		return exact.String() + skipped.note(), nil
 	case !anyCase.empty():
 		return "[No exact match. These differ in letter case.]\n" + anyCase.String() + skipped.note(), nil
+	case !anyFile.Load() && sel.globs != nil:
+		return "No matches, as no file matches the glob. One with a slash starts from the top: try **/dir/*.go, or *.{go,md}.\n" + skipped.note(), nil
 	case !bool(args.Regex) && (strings.ContainsAny(pattern, `|\^`) || strings.Contains(pattern, ".*")):
 		return "No matches. The pattern was taken literally: set regex to true for an expression.\n" + skipped.note(), nil
 	}

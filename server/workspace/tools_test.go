@@ -185,3 +185,12 @@ func TestOnlyOriginalsAllowWriting(t *testing.T) {
 		}
 	}
 }
+
+func TestASearchSaysWhenItsGlobMatchesNoFile(t *testing.T) {
+	w := open(t, Rules{Dir: tree(t, named("a/b/c.go"))})
+	for glob, noFile := range map[string]bool{"b/*.go": true, "*.go": false} {
+		if got := call(t, w, "search_text", args{"pattern": "absent", "glob": glob}); strings.Contains(got, "no file matches") != noFile {
+			t.Errorf("%s: %s", glob, got)
+		}
+	}
+}

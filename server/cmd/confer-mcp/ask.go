@@ -11,9 +11,9 @@ func init() { commands = append(commands, askCommand) }
 func askCommand() *cobra.Command {
 	var q service.Question
 	cmd := &cobra.Command{
-		Use:   "ask PROMPT",
+		Use:   "ask PROMPT|-",
 		Short: "Ask a question about a folder; with no model, print where to look",
-		Args:  cobra.MinimumNArgs(1),
+		Args:  needsPrompt,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if q.Prompt, err = readPrompt(cmd, args); err != nil {
 				return err

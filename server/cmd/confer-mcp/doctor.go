@@ -20,7 +20,7 @@ func doctorCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			svc := localService()
-			checks := svc.Health(cmd.Context(), true)
+			checks := svc.Health(cmd.Context(), true, func(provider.Health) {})
 			settings, settingsErr := svc.Settings()
 			var err error
 			if asJSON {

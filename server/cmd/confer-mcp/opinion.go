@@ -11,9 +11,11 @@ func init() { commands = append(commands, opinionCommand) }
 func opinionCommand() *cobra.Command {
 	var q service.OpinionRequest
 	cmd := &cobra.Command{
-		Use:   "opinion PROMPT",
+		Use:   "opinion PROMPT|-",
 		Short: "Ask another agent; print the answer file's path, then the answer",
-		Args:  cobra.MinimumNArgs(1),
+		Example: `  confer-mcp opinion --agent claude "Is the locking in store/ sound?"
+  (echo "Explain this diff:"; git diff) | confer-mcp opinion -`,
+		Args: needsPrompt,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if q.Prompt, err = readPrompt(cmd, args); err != nil {
 				return err

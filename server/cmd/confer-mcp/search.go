@@ -21,9 +21,9 @@ func searchCommand() *cobra.Command {
 		timeout time.Duration
 	)
 	cmd := &cobra.Command{
-		Use:   "search QUERY",
+		Use:   "search QUERY|-",
 		Short: "Print the passages that best answer a question, with no model",
-		Args:  cobra.MinimumNArgs(1),
+		Args:  needsPrompt,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			query, err := readPrompt(cmd, args)
 			switch {

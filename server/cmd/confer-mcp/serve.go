@@ -3,8 +3,8 @@ package main
 import (
 	"fmt"
 	"os"
-	"strings"
 
+	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"confer/server/config"
@@ -33,6 +33,9 @@ func serveCommand() *cobra.Command {
 }
 
 func serveStdio(cmd *cobra.Command, _ []string) error {
+	if isatty.IsTerminal(os.Stdin.Fd()) {
+		cmd.PrintErrln("Waiting for an MCP client on stdin. Ctrl+C ends this; confer-mcp --help lists the commands.")
+	}
 	return mcpserver.ServeStdio(cmd.Context(), localService())
 }
 
@@ -45,21 +48,15 @@ func serveHTTP(cmd *cobra.Command, address string) error {
 	if err != nil {
 		return err
 	}
-	_ = os.Unsetenv(tokenVariable) // children have no use for it
+	_ = os.Unsetenv(secret.TokenVariable) // children have no use for it
 	cmd.PrintErrf("listening on http://%s/mcp\n", listener.Addr())
 	return mcpserver.ServeHTTP(cmd.Context(), service.New(""), listener, token)
 }
 
-const tokenVariable = "CONFER_TOKEN"
-
-// bearerToken is the shared server's: from the environment, else the stored one.
 func bearerToken() (string, error) {
-	if token := strings.TrimSpace(os.Getenv(tokenVariable)); token != "" {
-		return token, nil
-	}
 	token, _, err := secret.Token(config.Home())
 	if err != nil {
-		return "", fmt.Errorf("there is no bearer token; set %s: %w", tokenVariable, err)
+		return "", fmt.Errorf("there is no bearer token; set %s: %w", secret.TokenVariable, err)
 	}
 	return token, nil
 }

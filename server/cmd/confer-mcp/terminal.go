@@ -13,6 +13,13 @@ import (
 	"confer/server/workspace"
 )
 
+func needsPrompt(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return fmt.Errorf(`give the words, as in: confer-mcp %s "how does login work?"; or - to read them from stdin`, cmd.Name())
+	}
+	return nil
+}
+
 // readPrompt joins the arguments, or reads stdin for "-".
 func readPrompt(cmd *cobra.Command, args []string) (string, error) {
 	if len(args) != 1 || args[0] != "-" {

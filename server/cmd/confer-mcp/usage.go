@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -90,34 +89,51 @@ func (o usageOptions) filter(now time.Time) (filter usage.Filter, err error) {
 func watchUsage(cmd *cobra.Command, options usageOptions, scope usage.Filter) error {
 	ctx, stop := context.WithCancel(cmd.Context())
 	defer stop()
+	histories, ended := make(chan *usage.History), make(chan error, 1)
+	go func() {
+		ended <- usage.Watch(ctx, scope, func(history *usage.History) {
+			select {
+			case histories <- history:
+			case <-ctx.Done():
+			}
+		})
+	}()
 	var (
+		history *usage.History
 		shown   []byte
-		polling bool
-		failure error
+		aging   <-chan time.Time
 	)
-	err := usage.Watch(ctx, scope, func(history *usage.History) {
-		filter, _ := options.filter(time.Now()) // "7d" moves on
+	for {
+		select {
+		case err := <-ended:
+			return err
+		case <-aging:
+		case next := <-histories:
+			if next.Polling && (history == nil || !history.Polling) {
+				cmd.PrintErrln("The system will watch no more files, so changes are looked for on a timer.")
+			}
+			history = next
+		}
+		if options.since != "" || options.until != "" {
+			aging = time.After(5 * time.Second) // "7d" moves on
+		}
+		filter, _ := options.filter(time.Now())
 		var text []byte
 		if report := history.Report(filter); options.json {
 			text, _ = json.Marshal(report) // plain structs always encode
 		} else {
 			text = usageTable(report, options.brief)
 		}
-		if !bytes.Equal(text, shown) {
-			if !options.json && isatty.IsTerminal(os.Stdout.Fd()) {
-				fmt.Fprint(cmd.OutOrStdout(), "\x1b[H\x1b[2J")
-			}
-			if _, failure = fmt.Fprintf(cmd.OutOrStdout(), "%s\n", text); failure != nil {
-				stop()
-			}
-			shown = text
+		if bytes.Equal(text, shown) {
+			continue
 		}
-		if history.Polling && !polling {
-			polling = true
-			cmd.PrintErrln("The system will watch no more files, so changes are looked for on a timer.")
+		if shown = text; !options.json && isatty.IsTerminal(os.Stdout.Fd()) {
+			fmt.Fprint(cmd.OutOrStdout(), "\x1b[H\x1b[2J")
 		}
-	})
-	return cmp.Or(err, failure)
+		if _, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\n", text); err != nil {
+			return err
+		}
+	}
 }
 
 func usageTable(report usage.Report, brief bool) []byte {
