@@ -76,6 +76,8 @@ func (p Provider) Word() string {
 		return "Checking…"
 	case p.Health.OK:
 		return "Ready"
+	case p.Health.TooOld:
+		return "Too old"
 	default:
 		return StatusWord(string(p.Health.Status))
 	}

@@ -101,7 +101,7 @@ func healthTone(p control.Provider) look.Tone {
 	switch {
 	case p.Health.OK && p.On():
 		return look.Good
-	case !p.On() || !p.Checked() || p.Health.Status == provider.NotInstalled || p.Health.Status == provider.NotLocal:
+	case !p.On() || !p.Checked() || p.Health.Status == provider.NotInstalled && !p.Health.TooOld || p.Health.Status == provider.NotLocal:
 		return look.Muted
 	default:
 		return look.Warn

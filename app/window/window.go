@@ -86,6 +86,7 @@ func New(app fyne.App, controller *control.Controller, closed func()) *Window {
 	w.fyne.SetCloseIntercept(w.close)
 	w.fyne.SetOnDropped(w.dropped)
 	app.Lifecycle().SetOnEnteredForeground(w.catchUp)
+	app.Settings().AddListener(func(fyne.Settings) { w.dropOtherPages() })
 
 	for tab := range tabs {
 		w.shortcut(fyne.KeyName(strconv.Itoa(tab+1)), func() { w.open(Tab(tab)) })
@@ -127,6 +128,18 @@ func (w *Window) catchUp() {
 		w.control.ReadClients()
 		return nil
 	}, w.done)
+}
+
+// dropOtherPages has them made anew, since a change of theme reaches only the
+// page that is shown.
+func (w *Window) dropOtherPages() {
+	for tab, page := range w.pages {
+		if page != nil && Tab(tab) != w.current {
+			if w.pages[tab] = nil; page.leave != nil {
+				page.leave()
+			}
+		}
+	}
 }
 
 // Save stores the field being typed in.

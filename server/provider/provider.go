@@ -73,4 +73,6 @@ type Health struct {
 	Command string `json:"command,omitempty"`
 	// Models are the models that an endpoint offers.
 	Models []string `json:"models,omitempty"`
+	// TooOld tells an outdated program from a missing one, which has the same status.
+	TooOld bool `json:"-"`
 }

@@ -175,7 +175,8 @@ func (a *agent) Check(ctx context.Context, fresh bool) provider.Health {
 	}
 	if err != nil {
 		health := provider.AsFailure(err).Health(a.name)
-		health.Detail = found + "; " + health.Detail
+		health.TooOld = a.tooOld(program)
+		health.Detail = found + "; " + strings.Replace(health.Detail, a.title+" "+program.Version+" ", "it ", 1)
 		return health
 	}
 	if program.NearModel != "" && a.wantsNearModel() {
