@@ -38,6 +38,14 @@ jobs:
         run: go test -tags real ./packaging ./app/autostart
         env:
           DIST: ${{ github.workspace }}\dist
+      - name: Test the bundle and start at login
+        if: runner.os == 'macOS'
+        run: |
+          ditto -x -k dist/confer_*_macos.zip "$RUNNER_TEMP"
+          codesign --verify --deep --strict "$RUNNER_TEMP/Confer.app"
+          "$RUNNER_TEMP/Confer.app/Contents/MacOS/confer" --version
+          "$RUNNER_TEMP/Confer.app/Contents/MacOS/confer-mcp" --version
+          go test -tags real ./app/autostart
       - uses: actions/upload-artifact@v4
         with:
           name: confer-${{ runner.os }}
