@@ -34,7 +34,7 @@ func newClients(w *Window) *page {
 }
 
 func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(control.Client)) {
-	shared := func() bool { return t.shared.On && client.CanShare() }
+	shared := func() bool { return (t.shared.On || client.Shared) && client.CanShare() }
 	file, problem, badge := look.Note(""), look.Note("").Toned(look.Warn).Wrapped(), look.NewBadge("", look.Muted)
 	snippet := look.CopyButton("Copy snippet", func(put func(string)) {
 		var text string

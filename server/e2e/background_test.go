@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -89,6 +92,27 @@ func TestEndingAnHTTPSessionEndsItsCalls(t *testing.T) {
 	_, err = send(http.MethodDelete, "")
 	testkit.Must(t, err)
 	expectText(t, a.Run("runs").Stdout, "cancelled")
+}
+
+func TestAStoppingServerAnswersItsCalls(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows cannot send a signal")
+	}
+	const calls = 3
+	a, _ := heldAdvisers(t)
+	server := a.ServeHTTP()
+	s := server.Connect()
+	var callers sync.WaitGroup
+	for range calls {
+		callers.Go(func() {
+			if result, err := s.Try(t.Context(), "get_second_opinion", testkit.Args{"prompt": "Why?", "agent": "cloud"}); err != nil || !result.IsError {
+				t.Errorf("got %+v, %v", result, err)
+			}
+		})
+	}
+	testkit.Eventually(t, "all are asked", func() bool { return len(a.cloud.Requests()) == calls })
+	testkit.Must(t, server.Cmd.Process.Signal(os.Interrupt))
+	callers.Wait()
 }
 
 func TestGetResultReadsAnAnswerFile(t *testing.T) {

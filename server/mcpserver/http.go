@@ -3,7 +3,6 @@ package mcpserver
 import (
 	"context"
 	"crypto/subtle"
-	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -30,17 +29,36 @@ func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(ho
 // ServeHTTP serves every client that has the token, at /mcp, until ctx ends.
 func ServeHTTP(ctx context.Context, svc *service.Service, listener net.Listener, token string) error {
 	mux := http.NewServeMux()
-	mux.Handle("/mcp", refuseForeignOrigin(requireToken(token, streamable(newServer(ctx, svc)))))
+	mux.Handle("/mcp", refuseForeignOrigin(requireToken(token, endStreamsWith(ctx, streamable(newServer(ctx, svc))))))
 	server := &http.Server{Handler: mux, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute}
 	defer svc.Close()
-	defer context.AfterFunc(ctx, func() {
-		svc.Close() // first, so that callers hear why their calls ended
-		_ = server.Close()
-	})()
-	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	select {
+	case err := <-failed:
 		return err
+	case <-ctx.Done():
 	}
+	// Callers must hear why their calls ended. Some would wait an hour otherwise.
+	svc.Close()
+	replying, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_ = server.Shutdown(replying)
 	return nil
+}
+
+// endStreamsWith ends the idle streams that clients hold open, for which a
+// shutdown would wait.
+func endStreamsWith(ctx context.Context, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet {
+			stream, end := context.WithCancel(r.Context())
+			defer end()
+			defer context.AfterFunc(ctx, end)()
+			r = r.WithContext(stream)
+		}
+		next.ServeHTTP(w, r)
+	})
 }
 
 // streamable gives each protocol version the handler under which cancelling

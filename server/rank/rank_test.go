@@ -170,6 +170,13 @@ func TestRenderShowsThePartThatMatters(t *testing.T) {
 	}
 }
 
+func TestTheBestPassageIsWholeInASmallBudget(t *testing.T) {
+	w := folderOf(t, map[string]string{"a.go": "func unlockVault() {\n" + strings.Repeat("\tstep(one, two, three)\n", 30) + "}\n"})
+	if text := search(t, w, "unlock vault").Render(1000); !strings.Contains(text, "a.go:1-32\n") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestRenderKeepsToItsBudget(t *testing.T) {
 	files := maps.Clone(shop)
 	for i := range 60 {

@@ -91,7 +91,11 @@ func (r *Result) choose(tokens int) []excerpt {
 		if _, read := texts[e.file]; !read {
 			texts[e.file] = r.lines(path)
 		}
-		e.text = show(path, texts[e.file], e.passage, max(tokens/4, min(tokens, 180)))
+		share := tokens / 4
+		if len(chosen) == 0 { // most often the answer, which a slow model has no time to read on in
+			share = max(share, min(tokens/2, 500))
+		}
+		e.text = show(path, texts[e.file], e.passage, max(share, min(tokens, 180)))
 		tokens -= Tokens(e.text)
 		chosen = append(chosen, e)
 	}

@@ -12,7 +12,8 @@ const shortForms = `context ctx, message msg, configuration config cfg, command 
 	source src, destination dst, filesystem fs, function fn, temporary tmp, format fmt, javascript js, typescript ts,
 	argument arg, pointer ptr, number num, length len, service svc, packet pkt, transaction tx txn, compare comparison cmp,
 	signal sig, utility util, library lib, directory dir, dependency dep, version ver, connection conn, internationalization i18n,
-	tls ssl, websocket ws, regex regexp, windows win32, asynchronous async, synchronous sync, repository repo, statement stmt`
+	tls ssl, websocket ws, regex regexp, windows win32, asynchronous async, synchronous sync, repository repo, statement stmt,
+	license licence`
 
 // nearWords are words that programmers use for one thing.
 const nearWords = `error exception, delete remove, config configuration settings options, directory folder, parameter argument,
