@@ -44,7 +44,7 @@ func TestFilesAsEditorsSaveThem(t *testing.T) {
 	const clean = "{\n  \"local_only\": true\n}\n"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	for _, text := range []string{
-		"\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n"),
+		"\ufeff" + clean, utf16, strings.ReplaceAll(clean, "\n", "\r\n"), "// mine\r{\"local_only\": true}\r",
 		"/* mine */ {\"local_only\": true,} // no line end",
 	} {
 		useFile(t, text)

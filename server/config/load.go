@@ -66,6 +66,9 @@ func parse(data []byte) (hujson.Value, *Settings, error) {
 	if len(bytes.Trim(data, "\ufeff \t\r\n")) == 0 {
 		return hujson.Value{}, nil, errors.New("it is empty; write {} in it, or delete it, for the defaults")
 	}
+	if !bytes.Contains(data, []byte("\n")) { // a comment would never end
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
 	doc, err := ParseJSONC(data)
 	if err != nil {
 		return doc, nil, err

@@ -16,7 +16,7 @@ import (
 )
 
 // Version is the version of both programs and of every package.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // MaxPromptBytes is the longest prompt that any tool takes.
 const MaxPromptBytes = 2 << 20
