@@ -3,6 +3,7 @@ package rank
 import (
 	"bytes"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -68,6 +69,11 @@ func roleOf(file string, text []byte) role {
 		return header
 	}
 	return source
+}
+
+// IsAside reports whether a file's path says that it is a test, an example or prose.
+func IsAside(file string) bool {
+	return slices.Contains([]role{test, example, prose}, roleOf(file, nil))
 }
 
 // looksGenerated spots the usual notice, and minified text by its long lines.

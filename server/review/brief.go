@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"confer/server/rank"
 	"confer/server/workspace"
 )
 
@@ -87,8 +88,10 @@ func (p patch) worth() int {
 		return 0
 	case !p.new.exists() || p.skipped && !strings.HasPrefix(p.path, "."): // deleted, or vendored
 		return 1
+	case rank.IsAside(p.path):
+		return 2
 	}
-	return 2
+	return 3
 }
 
 // wholeLines returns as many of text's first lines as fit in limit bytes.

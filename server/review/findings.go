@@ -62,7 +62,7 @@ var grammar = sync.OnceValue(func() (g struct{ marker, tag, section, label, plac
 	g.label = regexp.MustCompile(`(?i)^[*_]*(?:file|location|where|line|severity|issue|problem|impact|why|fix|suggested fix|recommendation)[*_]*:`)
 	g.place = regexp.MustCompile("^\\S*?(?::L?|#L)\\d+(?::\\d+)?(?:[-–]L?\\d+)?`?")
 	g.clean = regexp.MustCompile(`(?i)\bno (?:\w+ )?(?:findings|issues|problems|bugs)\b|\bLGTM\b`)
-	g.aside = regexp.MustCompile(`(?i)\b(?:not (?:read|check|review|verif)\w*|checked|found fine)\b.*:[*_]*$|^[*_]*not (?:read|checked|reviewed)\b`)
+	g.aside = regexp.MustCompile(`(?i)\b(?:not (?:read|check|review|verif)\w*|what I checked|found fine)\b.*:[*_]*$|^[*_]*not (?:read|checked|reviewed)\b`)
 	return g
 })
 

@@ -58,10 +58,11 @@ func TestBriefLosesNoFile(t *testing.T) {
 	})
 }
 
-func TestBriefPrefersSourceToLockFiles(t *testing.T) {
+func TestBriefPrefersSource(t *testing.T) {
 	d := Diff{patches: []patch{
 		newPatch(edited("go.sum", "", strings.Repeat("sum\n", 300))),
 		newPatch(edited("main.go", "", strings.Repeat("code\n", 400))),
+		newPatch(edited("main_test.go", "", strings.Repeat("test\n", 300))),
 	}}
 	if b := d.brief("", 6000); b.whole != 1 || !strings.Contains(b.prompt, d.patches[1].text) {
 		t.Errorf("main.go is not whole in:\n%s", b.prompt)

@@ -70,10 +70,10 @@ func marksError(line []byte) bool {
 
 func (f *claudeFormat) read(c *cursor) {
 	var (
-		spoken, known, declined, permitted bool
-		dir                                string
-		at                                 int64
-		blocks                             []claudeBlock
+		spoken, known, declined, permitted, interrupted bool
+		dir                                             string
+		at                                              int64
+		blocks                                          []claudeBlock
 	)
 	for key := range c.fields() {
 		switch string(key) {
@@ -89,7 +89,9 @@ func (f *claudeFormat) read(c *cursor) {
 		case "toolDenialKind":
 			declined = c.present() || declined
 		case "toolCallEnded":
-			declined = startsWithAny(c.text(), "target_unavailable", "stopped_before_run") || declined
+			ending := c.text()
+			declined = startsWithAny(ending, "target_unavailable", "stopped_before_run") || declined
+			interrupted = ending == "stopped_during_run" // which is marked as a denial too
 		case "permissionDecision":
 			for range c.field("decision") {
 				permitted = string(c.raw()) == "accept"
@@ -126,7 +128,7 @@ func (f *claudeFormat) read(c *cursor) {
 			f.waiting[block.id] = true
 		case block.kind == "tool_result" && f.waiting[block.id]:
 			delete(f.waiting, block.id)
-			if block.isError {
+			if block.isError && !interrupted {
 				f.settle(started, claudeFailure(block.content, declined, permitted))
 			}
 		}

@@ -140,10 +140,12 @@ func TestWhatCounts(t *testing.T) {
 		files files
 		want  string
 	}{
-		"a running call":            {files{claude: use}, "db 1 0"},
-		"a fork made while it ran":  {files{claude: use, claudeFork: use + claudeError("1", "no")}, "db 1 1"},
-		"declined after a fork":     {files{claude: use + claudeError("1", "The user doesn't want to proceed"), claudeFork: use}, ""},
-		"interrupted":               {files{claude: use + claudeError("1", "[Request interrupted by user for tool use]")}, "db 1 0"},
+		"a running call":           {files{claude: use}, "db 1 0"},
+		"a fork made while it ran": {files{claude: use, claudeFork: use + claudeError("1", "no")}, "db 1 1"},
+		"declined after a fork":    {files{claude: use + claudeError("1", "The user doesn't want to proceed"), claudeFork: use}, ""},
+		"interrupted":              {files{claude: use + claudeError("1", "[Request interrupted by user for tool use]")}, "db 1 0"},
+		"interrupted with Esc": {files{claude: use + strings.Replace(claudeError("1", "The user doesn't want to proceed"), "{",
+			`{"toolDenialKind":"user-rejected","toolCallEnded":"stopped_during_run",`, 1)}, "db 1 0"},
 		"a huge result":             {files{claude: use + claudeError("1", huge)}, "db 1 1"},
 		"a huge input":              {files{claude: strings.Replace(use, "{}", quoted(huge), 1)}, "db 1 0"},
 		"a call inside a result":    {files{claude: claudeError("2", use)}, ""},
