@@ -32,7 +32,8 @@ func (c Client) plainBackup(path string) (name string, text []byte, doc gjson.Re
 }
 
 // backupFor is where a file with this entry is saved before a change. It is
-// empty when only an entry changes that connect could write again.
+// empty when only an entry changes that connect could write again, or that a
+// backup already holds.
 func (c Client) backupFor(path string, found gjson.Result) string {
 	if !found.Exists() {
 		name, _, _ := c.plainBackup(path)
@@ -42,8 +43,10 @@ func (c Client) backupFor(path string, found gjson.Result) string {
 		return ""
 	}
 	n := 1
-	for exists(backupName(path, n)) {
-		n++
+	for ; exists(backupName(path, n)); n++ {
+		if doc, _ := readDocument(c.format, backupName(path, n)); c.entryIn(doc).Raw == found.Raw {
+			return ""
+		}
 	}
 	return backupName(path, n)
 }

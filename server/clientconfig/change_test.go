@@ -206,6 +206,17 @@ func TestTheBackupOfTheUsersOwnEntryIsNeverReplaced(t *testing.T) {
 	}
 }
 
+func TestAnEntryIsBackedUpOnce(t *testing.T) {
+	_, client := enter(t, "codex", map[string]string{".codex/config.toml": "[mcp_servers.confer]\nmine = 1\n"})
+	for range 3 {
+		connect(t, client, stdio)
+		connect(t, client, shared)
+	}
+	if left, _ := filepath.Glob(client.File() + backupSuffix + "*"); len(left) != 3 {
+		t.Errorf("want one backup for each of the three entries, got %q", left)
+	}
+}
+
 func TestTheTokenGoesWithTheEntry(t *testing.T) {
 	for _, original := range []string{"", `{"starts":1}`} {
 		_, client := enter(t, "claude", nil)

@@ -292,6 +292,14 @@ func TestAnInnerRootIsNotWrittenThroughItsParent(t *testing.T) {
 	expectText(t, lastRequest(t, a.cloud).Text("tool"), "agents_may_write")
 }
 
+func TestAModelIsToldWhenTimeIsShort(t *testing.T) {
+	a := newAdvisers(t, saying("Yes."))
+	a.opinion("ollama", testkit.Args{"timeout_seconds": 60})
+	a.opinion("cloud", testkit.Args{"timeout_seconds": 3600})
+	expectText(t, lastRequest(t, a.local).Text("system"), "There is time for an answer of about")
+	expectText(t, lastRequest(t, a.cloud).Text("system"), "!There is time")
+}
+
 func TestAToolSchemaIsAnAnswer(t *testing.T) {
 	const schema = `{"name": "get_weather", "parameters": {"type": "object"}}`
 	expectText(t, answerFile(t, newAdvisers(t, saying(schema)).opinion("cloud", nil)), schema)

@@ -126,6 +126,9 @@ func parseFindings(agent, text string, citations []cite.Citation) (findings []fi
 			open, titled = marker != "# " && marker != "## ", true
 			if !open {
 				findings, section = findings[:len(findings)-1], unrated
+				if strings.Count(body, " ") > 1 { // more than a title such as "Code review"
+					other = append(other, body)
+				}
 			}
 		case open && (detail || indented || titled || !afterGap && marker == ""):
 			last := &findings[len(findings)-1]

@@ -51,7 +51,7 @@ func TestParseFindings(t *testing.T) {
 func TestWhatIsNoFindingIsKept(t *testing.T) {
 	for _, said := range []string{
 		"b.go:20 has a race that loses data.", "- [bug] The lock is never released.", "2. The migration drops the users table.",
-		"I did not read the tests.", "### Notes\nThe design is wrong.", "I did not read:\n- c.go:1 and the rest",
+		"I did not read the tests.", "## Do not merge: the build is broken", "### Notes\nThe design is wrong.", "I did not read:\n- c.go:1 and the rest",
 	} {
 		for _, text := range []string{said + "\n\n- [low] b.go:3: Naming.", "- [low] b.go:3: Naming.\n\n" + said} {
 			findings, rest := parseFindings("a", text, cite.Check(nil, text).All)

@@ -94,6 +94,13 @@ func Token(home string) (token string, inFile bool, err error) {
 	return token, false, nil
 }
 
+// TokenStandsIn reports whether the token in the file only stands in for the keyring's.
+func TokenStandsIn(home string) bool {
+	_, markErr := os.Stat(filepath.Join(home, keyringMark))
+	_, fileErr := os.Stat(filepath.Join(home, tokenFile))
+	return markErr == nil && fileErr == nil
+}
+
 func load(account string) (string, error) {
 	return inTime(func() (string, error) { return keyring.Get(keyringService, account) })
 }

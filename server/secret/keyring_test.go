@@ -59,10 +59,10 @@ func TestTheKeyringsTokenComesBackWhenItIsUnlocked(t *testing.T) {
 	again, _, _ := Token(home)
 	keyringTimeout = usual
 	<-asking
-	if err != nil || !inFile || standIn == "" || again != standIn {
+	if err != nil || !inFile || standIn == "" || again != standIn || !TokenStandsIn(home) {
 		t.Errorf("while locked: %q, then %q, %v, %v", standIn, again, inFile, err)
 	}
-	if token, inFile, err := Token(home); token != first || inFile || err != nil {
+	if token, inFile, err := Token(home); token != first || inFile || err != nil || TokenStandsIn(home) {
 		t.Errorf("once unlocked: %q, %v, %v; want %q", token, inFile, err, first)
 	}
 }

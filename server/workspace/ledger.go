@@ -45,13 +45,18 @@ func (l *ledger) stale(rel string, raw []byte) bool {
 
 // mayOverwrite refuses to replace text that the model cannot have taken into
 // account. It may know an unread file from a search or from the passages.
-func (l *ledger) mayOverwrite(rel, path string) error {
+func (l *ledger) mayOverwrite(rel, path string, newSize int) error {
 	before, wasRead := l.seen[rel]
 	if slices.Contains(before.unseen, true) {
 		return errors.New("you have seen only part of it, and the rest would be lost: use edit_file")
 	}
-	if info, err := os.Lstat(path); !wasRead && err == nil && info.ModTime().After(l.opened) {
+	const passageBytes = 1000 // what a model may have seen whole without reading it
+	switch info, err := os.Lstat(path); {
+	case wasRead || err != nil:
+	case info.ModTime().After(l.opened):
 		return errors.New("changed since this call began: read it first")
+	case info.Size() > int64(newSize+passageBytes):
+		return errors.New("you have not read it, and much of it would be lost: read it first, or use edit_file")
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ func (w *Workspace) writeFile(_ context.Context, args arguments) (string, error)
 		if !exists {
 			return newFile(*args.Content)
 		}
-		if err := w.ledger.mayOverwrite(rel, filepath.Join(w.rules.Dir, rel)); err != nil {
+		if err := w.ledger.mayOverwrite(rel, filepath.Join(w.rules.Dir, rel), len(*args.Content)); err != nil {
 			return nil, err
 		}
 		return rewrite(raw, func(string) (string, error) { return withLF(*args.Content), nil })

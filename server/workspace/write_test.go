@@ -61,11 +61,10 @@ func TestAFileSeenInPartIsNotOverwritten(t *testing.T) {
 	long := strings.Repeat("x", 3000)
 	w, _ := writable(t, files{"a": "one\ntwo\n" + long + "\n"})
 	for _, read := range []args{{"end_line": 1}, {"start_line": 2}, {"start_line": 3, "end_line": 3}} {
-		if read["path"] = "a"; read["start_line"] != nil {
-			if _, err := try(t, w, "write_file", args{"path": "a", "content": "one\n"}); err == nil {
-				t.Fatalf("it was overwritten before the read of %v", read)
-			}
+		if _, err := try(t, w, "write_file", args{"path": "a", "content": "one\n"}); err == nil {
+			t.Fatalf("it was overwritten before the read of %v", read)
 		}
+		read["path"] = "a"
 		call(t, w, "read_file", read)
 	}
 	call(t, w, "write_file", args{"path": "a", "content": "one\n"})

@@ -20,7 +20,7 @@ const sharedUsage = "use the desktop app's shared server, not one that the clien
 func snippetCommand() *cobra.Command {
 	var shared bool
 	cmd := clientCommand("snippet", "Print the text that adds Confer to a client's config", func(cmd *cobra.Command, client clientconfig.Client) error {
-		server, err := serverForClients(shared)
+		server, err := serverForClients(cmd, shared)
 		if err != nil {
 			return err
 		}
@@ -41,8 +41,9 @@ func snippetCommand() *cobra.Command {
 
 func connectCommand() *cobra.Command {
 	var shared bool
-	cmd := changeCommand("connect", "Add Confer to a client's config", "connected", func(client clientconfig.Client) (*clientconfig.Change, error) {
-		server, err := serverForClients(shared)
+	var cmd *cobra.Command
+	cmd = changeCommand("connect", "Add Confer to a client's config", "connected", func(client clientconfig.Client) (*clientconfig.Change, error) {
+		server, err := serverForClients(cmd, shared)
 		if err != nil {
 			return nil, err
 		}
@@ -108,7 +109,7 @@ func clientCommand(name, short string, run func(*cobra.Command, clientconfig.Cli
 	}
 }
 
-func serverForClients(shared bool) (clientconfig.Server, error) {
+func serverForClients(cmd *cobra.Command, shared bool) (clientconfig.Server, error) {
 	settings, err := config.Load()
 	if err != nil {
 		return clientconfig.Server{}, err
@@ -117,7 +118,7 @@ func serverForClients(shared bool) (clientconfig.Server, error) {
 		program, err := ownPath()
 		return clientconfig.Stdio(program, settings), err
 	}
-	token, err := bearerToken()
+	token, err := bearerToken(cmd)
 	return clientconfig.Shared(settings, token), err
 }
 

@@ -44,7 +44,7 @@ func serveHTTP(cmd *cobra.Command, address string) error {
 	if err != nil {
 		return err
 	}
-	token, err := bearerToken()
+	token, err := bearerToken(cmd)
 	if err != nil {
 		return err
 	}
@@ -53,10 +53,13 @@ func serveHTTP(cmd *cobra.Command, address string) error {
 	return mcpserver.ServeHTTP(cmd.Context(), service.New(""), listener, token)
 }
 
-func bearerToken() (string, error) {
-	token, _, err := secret.Token(config.Home())
+func bearerToken(cmd *cobra.Command) (string, error) {
+	token, inFile, err := secret.Token(config.Home())
 	if err != nil {
 		return "", fmt.Errorf("there is no bearer token; set %s: %w", secret.TokenVariable, err)
+	}
+	if inFile && secret.TokenStandsIn(config.Home()) {
+		cmd.PrintErrln("Warning: the keyring that has the token did not answer, so this is a stand-in. Run this again where the keyring is unlocked.")
 	}
 	return token, nil
 }

@@ -71,7 +71,7 @@ func (c *conversation) open(ctx context.Context) error {
 		c.end = deadline
 	}
 	c.used, c.unread = c.tools.specTokens(), c.tools.specTokens()
-	c.add(message{Role: "system", Content: c.req.Instructions})
+	c.add(message{Role: "system", Content: c.req.Instructions + c.lengthAdvice()})
 	prompt := c.req.Prompt
 	if rank.Tokens(prompt) > c.contextLeft() {
 		return &provider.Failure{
@@ -90,6 +90,20 @@ func (c *conversation) open(ctx context.Context) error {
 	c.add(message{Role: "user", Content: prompt})
 	return nil
 }
+
+// lengthAdvice keeps a slow model from losing a long answer to the deadline, in
+// a job that sets no length.
+func (c *conversation) lengthAdvice() string {
+	const step = 50 // so that the prompt's prefix seldom changes
+	words := int(c.secondsToWrite()*c.speed.Output*2/3) / step * step
+	if c.req.MaxWords > 0 || words >= defaultWords {
+		return ""
+	}
+	return fmt.Sprintf("\nThere is time for an answer of about %d words, and a longer one would be lost.", max(words, step))
+}
+
+// secondsToWrite is the most of its time that the model may spend on the answer.
+func (c *conversation) secondsToWrite() float64 { return c.end.Sub(c.start).Seconds() * 0.6 }
 
 func (c *conversation) converse(ctx context.Context) (provider.Answer, error) {
 	var lastTurn, nudged bool
@@ -173,7 +187,7 @@ func (c *conversation) room() int { return min(c.timeLeftInTokens(), c.contextLe
 func (c *conversation) contextLeft() int { return c.contextTokens() - c.used - 2*c.answerTokens() }
 
 func (c *conversation) timeLeftInTokens() int {
-	toWrite := min(float64(c.answerTokens())/c.speed.Output, c.end.Sub(c.start).Seconds()*0.6)
+	toWrite := min(float64(c.answerTokens())/c.speed.Output, c.secondsToWrite())
 	return int((time.Until(c.end).Seconds()-toWrite)*c.speed.Prompt) - c.unread
 }
 
