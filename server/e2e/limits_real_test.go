@@ -18,6 +18,9 @@ import (
 
 // capped runs confer-mcp with a cap on its memory, past which it crashes.
 func capped(t *testing.T, h *testkit.Home, args ...string) *exec.Cmd {
+	if testkit.HasRaceDetector(testkit.Binary(t)) {
+		return h.Command(args...) // it cannot start under a cap
+	}
 	return h.Program("/bin/sh", append([]string{"-c", `ulimit -d 262144 && exec "$@"`, "sh", testkit.Binary(t)}, args...)...)
 }
 

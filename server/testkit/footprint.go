@@ -1,9 +1,12 @@
 package testkit
 
 import (
+	"debug/buildinfo"
 	"fmt"
 	"os"
 	"os/exec"
+	"runtime/debug"
+	"slices"
 	"strings"
 )
 
@@ -13,7 +16,15 @@ type Footprint struct {
 	Threads, Files     int64
 }
 
-// Measure reads a running command's footprint from Linux's /proc.
+// HasRaceDetector reports whether a program was built with -race. Such a build
+// takes several times the memory, which says nothing of the real one.
+func HasRaceDetector(program string) bool {
+	info, err := buildinfo.ReadFile(program)
+	return err == nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+}
+
+// Measure reads a running command's footprint from Linux's /proc. It leaves out
+// the memory of a build with the race detector.
 func Measure(t T, cmd *exec.Cmd) Footprint {
 	t.Helper()
 	dir := fmt.Sprint("/proc/", cmd.Process.Pid)
@@ -27,5 +38,9 @@ func Measure(t T, cmd *exec.Cmd) Footprint {
 	}
 	files, err := os.ReadDir(dir + "/fd")
 	Must(t, err)
-	return Footprint{Memory: field("VmRSS") << 10, PeakMemory: field("VmHWM") << 10, Threads: field("Threads"), Files: int64(len(files))}
+	footprint := Footprint{Threads: field("Threads"), Files: int64(len(files))}
+	if !HasRaceDetector(dir + "/exe") {
+		footprint.Memory, footprint.PeakMemory = field("VmRSS")<<10, field("VmHWM")<<10
+	}
+	return footprint
 }
