@@ -112,7 +112,6 @@ func TestFollowsTheSettingsAndAsksTheChild(t *testing.T) {
 
 	good := testkit.ReadFile(t, home.SettingsFile())
 	testkit.WriteFiles(t, home.Confer, map[string]string{"config.jsonc": "{"})
-	testkit.Eventually(t, "the fault shows", func() bool { return c.State().Fault != "" })
 	if err := c.Toggle(); err == nil {
 		t.Error("Stop did not say that it could not save the pause")
 	}

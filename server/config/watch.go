@@ -39,11 +39,12 @@ func (s *Store) Current() (*Settings, error) {
 	return s.good, err
 }
 
-// Watch calls changed at once, and then whenever the settings or the file's
-// fault change, until ctx ends.
+// Watch calls changed at once, and then whenever the file changes, until ctx
+// ends. A change that is undone at once counts, since the caller may have seen it.
 func Watch(ctx context.Context, changed func()) {
 	var last *Settings
 	var lastFault string
+	var lastSaved time.Time
 	folders := func() []string {
 		if target, err := filepath.EvalSymlinks(Path()); err == nil {
 			return []string{Home(), filepath.Dir(target)}
@@ -51,9 +52,13 @@ func Watch(ctx context.Context, changed func()) {
 		return []string{Home()}
 	}
 	WatchFolders(ctx, folders, func() bool {
+		var saved time.Time
+		if info, err := os.Stat(Path()); err == nil {
+			saved = info.ModTime()
+		}
 		settings, err := loadFile()
-		if fault := fmt.Sprint(err); fault != lastFault || !reflect.DeepEqual(settings, last) {
-			last, lastFault = settings, fault
+		if fault := fmt.Sprint(err); fault != lastFault || !saved.Equal(lastSaved) || !reflect.DeepEqual(settings, last) {
+			last, lastFault, lastSaved = settings, fault, saved
 			changed()
 		}
 		return false
