@@ -25,7 +25,7 @@ type Job struct {
 	// Budget is the wall time for the whole job.
 	Budget time.Duration
 	Chain  []Link
-	// MayGoOn is asked after each provider that failed, which can take minutes.
+	// MayGoOn, if set, is asked after each provider that failed, which can take minutes.
 	MayGoOn func() error
 	answer.Watcher
 }
@@ -61,6 +61,9 @@ func Run(ctx context.Context, job Job) (Result, error) {
 			return result, nil
 		}
 		result.Attempts = append(result.Attempts, Attempt{link.Name(), provider.AsFailure(err).Status})
+		if job.MayGoOn == nil {
+			continue
+		}
 		if err := job.MayGoOn(); err != nil {
 			return Result{}, err
 		}

@@ -61,7 +61,6 @@ func TestTheBudgetIsShared(t *testing.T) {
 			result, err := Run(t.Context(), Job{
 				Folder: provider.Folder{Local: w, Remote: w, LocalOnly: c.localOnly},
 				Prompt: "why", MaxWords: 9, Budget: time.Duration(c.seconds) * time.Second, Chain: c.chain,
-				MayGoOn: func() error { return nil },
 				Watcher: answer.Watcher{
 					Progress: func(string) {},
 					Tried:    func(_ string, took time.Duration, _ provider.Tokens, _ error) { got = append(got, took.Seconds()) },

@@ -24,7 +24,10 @@ func (c *Change) Preview() string {
 			}
 			out.WriteString(line)
 		}
-		if refusal := c.client.refusal(e.after); refusal != "" && c.entry.Exists() {
+		if !c.entry.Exists() {
+			continue
+		}
+		if refusal := c.client.refusal(e.after); refusal != "" {
 			fmt.Fprintln(&out, "Warning:", refusal)
 		}
 	}

@@ -49,7 +49,7 @@ func (d *Diff) brief(focus string, limit int) brief {
 	}
 	var shown, rest []patch
 	for _, p := range slices.SortedStableFunc(slices.Values(d.patches), byWorth) {
-		if len(p.text) <= room && (len(rest) == 0 || p.worth() == rest[0].worth()) {
+		if len(p.text) <= room && (len(rest) == 0 || p.worth == rest[0].worth) {
 			shown, room = append(shown, p), room-len(p.text)
 		} else {
 			rest = append(rest, p)
@@ -77,18 +77,18 @@ func (d *Diff) brief(focus string, limit int) brief {
 
 // byWorth puts first what most needs a reviewer, and then what fits best.
 func byWorth(a, b patch) int {
-	return cmp.Or(cmp.Compare(b.worth(), a.worth()), cmp.Compare(len(a.text), len(b.text)))
+	return cmp.Or(cmp.Compare(b.worth, a.worth), cmp.Compare(len(a.text), len(b.text)))
 }
 
-func (p patch) worth() int {
-	name := strings.ToLower(path.Base(p.path))
+func worthOf(f *file) int {
+	name := strings.ToLower(path.Base(f.path))
 	madeByTool := func(suffix string) bool { return strings.HasSuffix(name, suffix) }
 	switch {
-	case p.generated || slices.ContainsFunc([]string{".lock", "-lock.json", "-lock.yaml", "go.sum", ".min.js", ".min.css", ".map", ".snap", ".svg"}, madeByTool):
+	case f.generated || slices.ContainsFunc([]string{".lock", "-lock.json", "-lock.yaml", "go.sum", ".min.js", ".min.css", ".map", ".snap", ".svg"}, madeByTool):
 		return 0
-	case !p.new.exists() || p.skipped && !strings.HasPrefix(p.path, "."): // deleted, or vendored
+	case !f.new.exists() || f.skipped && !strings.HasPrefix(f.path, "."): // deleted, or vendored
 		return 1
-	case rank.IsAside(p.path):
+	case rank.IsAside(f.path):
 		return 2
 	}
 	return 3

@@ -21,6 +21,8 @@ type patch struct {
 	*file
 	text           string
 	added, removed int
+	// worth is higher for what needs a reviewer more.
+	worth int
 	// gone is the removed lines.
 	gone string
 }
@@ -28,7 +30,7 @@ type patch struct {
 // newPatch returns a unified diff whose new lines carry their numbers, which
 // models cannot count for themselves.
 func newPatch(f *file) patch {
-	p := patch{file: f}
+	p := patch{file: f, worth: worthOf(f)}
 	var b, gone strings.Builder
 	fmt.Fprintf(&b, "=== %s (%s)\n", displayName(f.path), strings.Join(f.remarks(), "; "))
 	hunks := string(diff.Diff("", []byte(f.before), "", []byte(f.after)))
