@@ -44,7 +44,7 @@ func withAliases(roots []Root, dir, named string) []Root {
 		}
 	}
 	for _, root := range roots {
-		if root.restricts() {
+		if root.restricts() && root.Resolved != "" {
 			aliases = slices.Concat(aliases, workTreesNear(root.Resolved), linksIn(root.Resolved))
 		}
 	}
@@ -62,12 +62,12 @@ func withAliases(roots []Root, dir, named string) []Root {
 	return all
 }
 
-func (r Root) restricts() bool { return r.Resolved != "" && (r.LocalOnly || len(r.Exclude) > 0) }
+func (r Root) restricts() bool { return r.LocalOnly || len(r.Exclude) > 0 }
 
 // restrictThoughAbsent places a root that does not exist where it would be. Its
 // code may still be in a diff, or in another work tree.
 func (r *Root) restrictThoughAbsent() {
-	if r.Resolved != "" || !r.LocalOnly && len(r.Exclude) == 0 {
+	if r.Resolved != "" || !r.restricts() {
 		return
 	}
 	absent := inAnyCase(r.Folder())

@@ -53,7 +53,7 @@ func (s *Service) roots(settings *config.Settings) []Root {
 		root := Root{Root: entry, Source: source}
 		if filepath.IsAbs(entry.Folder()) {
 			root.Resolved, _ = workspace.Resolve(entry.Folder())
-			if root.Resolved == "" && (entry.LocalOnly || len(entry.Exclude) > 0) {
+			if root.Resolved == "" && root.restricts() {
 				// A slip of the shift key must not leave the folder unprotected.
 				root.Resolved, _ = workspace.Resolve(inAnyCase(entry.Folder()))
 			}

@@ -94,7 +94,7 @@ func withoutCopyMark(name string) string {
 	if original, ok := strings.CutSuffix(bare, " copy"); ok {
 		return strings.TrimSuffix(original, " -")
 	}
-	if bare != "" && name[len(bare):] != "" && name[len(bare)] == ' ' {
+	if bare != "" && strings.HasPrefix(name[len(bare):], " ") {
 		return bare
 	}
 	return name

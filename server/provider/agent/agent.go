@@ -79,10 +79,13 @@ func (a *agent) Local(context.Context) bool { return a.settings.Local }
 
 func (a *agent) Ready() error {
 	path, err := a.find()
-	if program := (install{Version: a.packagedVersion(path)}); err == nil && a.tooOld(program) {
+	if err != nil {
+		return err
+	}
+	if program := (install{Version: a.packagedVersion(path)}); a.tooOld(program) {
 		return a.needsUpdate(program.Version, nil)
 	}
-	return err
+	return nil
 }
 
 // find fails when a call is known to. It still returns a program that is safe to inspect.
