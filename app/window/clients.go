@@ -34,7 +34,7 @@ func newClients(w *Window) *page {
 }
 
 func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(control.Client)) {
-	shared := func() bool { return (t.shared.On || client.Shared) && client.CanShare() }
+	shared := func() bool { return t.shared.On && client.CanShare() }
 	file, problem, badge := look.Note(""), look.Note("").Toned(look.Warn).Wrapped(), look.NewBadge("", look.Muted)
 	snippet := look.CopyButton("Copy snippet", func(put func(string)) {
 		var text string
@@ -49,7 +49,7 @@ func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(cont
 		})
 	})
 	connect := look.NewButton("Connect", func() {
-		of, shared := client.Client, shared()
+		of, shared := client.Client, shared() || client.Shared && client.CanShare()
 		t.propose("Connect", of, func() (*clientconfig.Change, error) { return t.control.Connect(of, shared) })
 	})
 	disconnect := look.NewButton("Disconnect", func() { t.propose("Disconnect", client.Client, client.Disconnect) })

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -140,7 +141,11 @@ func (w *Window) pickFolder(report func(error)) {
 
 func (w *Window) dropped(_ fyne.Position, items []fyne.URI) {
 	w.open(Folders)
+	var faults error
 	for _, item := range items {
-		w.addFolder(item.Path(), w.done)
+		w.addFolder(item.Path(), func(err error) {
+			faults = errors.Join(faults, err)
+			w.done(faults)
+		})
 	}
 }

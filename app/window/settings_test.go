@@ -70,6 +70,12 @@ func TestTheHomeFolderNeedsASecondYes(t *testing.T) {
 	}
 }
 
+func TestEveryDroppedFolderThatFailsIsNamed(t *testing.T) {
+	u := newUser(t, Folders)
+	u.dropped(fyne.Position{}, []fyne.URI{storage.NewFileURI(filepath.Join(u.home.Dir, "first")), storage.NewFileURI(filepath.Join(u.home.Dir, "second"))})
+	u.sees("first", "second")
+}
+
 func TestADroppedNameKeepsItsQuote(t *testing.T) {
 	u := newUser(t, Folders)
 	u.home.Write(map[string]string{"boys'/a": ""})
@@ -232,6 +238,15 @@ func TestConnectThroughTheSharedServer(t *testing.T) {
 	u.press("Connect", "Cursor")
 	u.press("Connect")
 	u.sees("Cursor|Connected, shared")
+
+	u.flip("Connect through the shared server")
+	if u.press("Copy snippet", "Cursor"); !strings.Contains(clipboard(), "command") || strings.Contains(clipboard(), "Bearer") {
+		t.Errorf("with the switch off, it copied %q", clipboard())
+	}
+	u.press("Reconnect", "Cursor")
+	u.sees("Nothing to change")
+	u.press("OK")
+	u.flip("Connect through the shared server")
 
 	file := filepath.Join(".cursor", "mcp.json")
 	stale := strings.Replace(u.read(filepath.Join(u.home.Dir, file)), "Bearer ", "Bearer old", 1)

@@ -87,8 +87,14 @@ func AddRoot(root Root) error {
 
 // UpdateRoot stores the two switches of a listed root.
 func UpdateRoot(root Root) error {
-	return editRoot(root.Path, func(doc *document, i int, old Root) error {
-		return doc.setSwitches(i, old, root.LocalOnly, root.AgentsMayWrite)
+	return SwitchRoot(root.Path, func(Root) (localOnly, mayWrite bool) { return root.LocalOnly, root.AgentsMayWrite })
+}
+
+// SwitchRoot stores the switches that choose gives each entry for a listed folder.
+func SwitchRoot(path string, choose func(old Root) (localOnly, mayWrite bool)) error {
+	return editRoot(path, func(doc *document, i int, old Root) error {
+		localOnly, mayWrite := choose(old)
+		return doc.setSwitches(i, old, localOnly, mayWrite)
 	})
 }
 
@@ -124,14 +130,6 @@ func editRoot(path string, change func(doc *document, i int, old Root) error) er
 		}
 		return err
 	})
-}
-
-// Root returns the entry for a folder, if it is listed.
-func (s *Settings) Root(path string) (Root, bool) {
-	if i := s.rootIndex(path); i >= 0 {
-		return s.Roots[i], true
-	}
-	return Root{}, false
 }
 
 func (s *Settings) rootIndex(path string) int {

@@ -305,6 +305,11 @@ func TestAToolSchemaIsAnAnswer(t *testing.T) {
 	expectText(t, answerFile(t, newAdvisers(t, saying(schema)).opinion("cloud", nil)), schema)
 }
 
+func TestAWrappedToolCallIsNoAnswer(t *testing.T) {
+	a := newAdvisers(t, saying(`{"type": "function", "function": {"name": "read_file", "arguments": {"path": "a.go"}}}`))
+	isRefusal(t, a.opinion("cloud", nil), "cloud failed", "malformed")
+}
+
 func TestTheOutputLimitFitsTheContext(t *testing.T) {
 	a := newAdvisers(t, saying("Yes."))
 	a.Set("providers.cloud.context_tokens", 4096)

@@ -74,6 +74,10 @@ func TestRootsAddChangesOnlyTheSwitchesGiven(t *testing.T) {
 	expectText(t, h.Run("roots", "add", ".").Stdout, ": local only, agents may write")
 	h.Run("roots", "add", "--agents-may-write=false", ".")
 	expectText(t, h.Run("roots", "list").Stdout, "local only", "!may write")
+
+	h.Set("roots", []testkit.Args{{"path": h.Project}, {"path": h.Project, "local_only": true}})
+	expectText(t, h.Run("roots", "add", ".").Stdout, ": local only")
+	expectText(t, h.Run("roots", "list").Stdout, "local only")
 }
 
 func TestALocalOnlyRootHoldsInOtherLetterCase(t *testing.T) {

@@ -20,7 +20,7 @@ var credentials = []string{
 	".git-credentials", ".bash_history", ".ssh/config", ".AWS/config", ".git/config", ".docker/config.json", ".config/gh/hosts.yml",
 	"credentials (1).json", "secrets copy.yaml", "prod.env copy", "id_rsa - Copy (2)", "secrets-prod.yaml", "credentials_backup.json",
 	"secrets.yaml.2024-01-01", "server.key.bak2", "secrets.plist", "kubeconfig-prod", "db_password.txt", "github_token", "secret_key.txt",
-	"secrets/db", "e/credentials/prod.json",
+	"env.2024", "env.bak2", "secrets/db", "e/credentials/prod.json",
 }
 
 func TestHiddenByDefault(t *testing.T) {

@@ -48,17 +48,17 @@ func credentialFile(name string) bool {
 		"keystore.properties", "key.properties", "shadow", "wallet.dat":
 		return true
 	}
-	switch strings.TrimRight(ext, "0123456789-") { // .bak2, .1, .2024-01-31
-	case ".", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".tmp", ".copy", ".local", ".enc":
-		return stem != "" && credentialFile(stem)
+	switch strings.TrimRight(ext, "0123456789-") { // .bak2, .1, .2024-01-31, .base64
+	case ".", ".bak", ".backup", ".old", ".orig", ".save", ".swp", ".tmp", ".copy", ".local", ".enc", ".b", ".base":
+		if stem != "" && credentialFile(stem) {
+			return true
+		}
 	}
 	switch ext {
 	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".pkcs8", ".pkcs12", ".ppk", ".jks", ".keystore", ".kdbx", ".keytab",
 		".keychain", ".keychain-db", ".gpg", ".pgp", ".asc", ".ovpn", ".tfvars", ".tfstate", ".kubeconfig", ".htpasswd",
 		".secret", ".secrets", ".credentials", ".token", ".publishsettings":
 		return true
-	case ".b64", ".base64":
-		return stem != "" && credentialFile(stem)
 	}
 	if strings.HasPrefix(name, ".env") && !strings.HasPrefix(name, ".envi") || strings.HasSuffix(name, "_history") && name[0] == '.' {
 		return true

@@ -56,20 +56,21 @@ func rootsCommand() *cobra.Command {
 
 // addRoot leaves a listed root the switches that were not given, and says which it has.
 func addRoot(cmd *cobra.Command, root config.Root) error {
-	settings, err := config.Load()
+	if err := config.AddRoot(root); err != nil {
+		return err
+	}
+	turnedOff := func(flag string, on bool) bool { return cmd.Flags().Changed(flag) && !on }
+	stored := service.Root{Root: config.Root{Path: root.Path}, Resolved: root.Path}
+	err := config.SwitchRoot(root.Path, func(old config.Root) (localOnly, mayWrite bool) {
+		localOnly = old.LocalOnly && !turnedOff("local-only", root.LocalOnly)
+		mayWrite = old.AgentsMayWrite && !turnedOff("agents-may-write", root.AgentsMayWrite)
+		stored.LocalOnly, stored.AgentsMayWrite = stored.LocalOnly || localOnly, mayWrite // the first entry comes last, and decides on writing
+		return localOnly, mayWrite
+	})
 	if err != nil {
 		return err
 	}
-	store := config.AddRoot
-	if old, listed := settings.Root(root.Path); listed {
-		store = config.UpdateRoot
-		root.LocalOnly = root.LocalOnly || old.LocalOnly && !cmd.Flags().Changed("local-only")
-		root.AgentsMayWrite = root.AgentsMayWrite || old.AgentsMayWrite && !cmd.Flags().Changed("agents-may-write")
-	}
-	if err := store(root); err != nil {
-		return err
-	}
-	if notes := rootNotes(service.Root{Root: root, Resolved: root.Path}); notes != "" {
+	if notes := rootNotes(stored); notes != "" {
 		return printText(cmd, "Allowed "+root.Path+": "+notes)
 	}
 	return printText(cmd, "Allowed "+root.Path)

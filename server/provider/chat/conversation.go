@@ -7,8 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/gjson"
-
 	"confer/server/provider"
 	"confer/server/rank"
 )
@@ -195,10 +193,8 @@ func (c *conversation) timeLeftInTokens() int {
 func (c *conversation) isCallAsText(text string) bool {
 	text = strings.TrimLeft(strings.TrimPrefix(text, "```json"), " \r\n[")
 	// An answer may start with a tool's schema, which has a name and parameters too.
-	name := gjson.Get(text, "name").Str
-	_, isOurs := c.tools.find(name)
-	isJSONCall := strings.HasPrefix(text, "{") && name != "" &&
-		(strings.Contains(text, `"arguments"`) || strings.Contains(text, `"parameters"`) && isOurs)
+	isJSONCall := strings.HasPrefix(text, "{") && strings.Contains(text, `"name"`) &&
+		(strings.Contains(text, `"arguments"`) || strings.Contains(text, `"parameters"`) && c.tools.isNamedIn(text))
 	return isJSONCall || strings.HasPrefix(text, "<function=") || strings.HasPrefix(text, "<tool_call>") ||
 		strings.HasSuffix(text, "</tool_call>")
 }

@@ -51,6 +51,11 @@ func (b *toolbox) find(name string) (workspace.Tool, bool) {
 	return b.tools[i], true
 }
 
+// isNamedIn reports whether JSON holds the name of one of the tools.
+func (b *toolbox) isNamedIn(text string) bool {
+	return slices.ContainsFunc(b.tools, func(tool workspace.Tool) bool { return strings.Contains(text, `"`+tool.Name+`"`) })
+}
+
 // describe names the tools called, in none of the model's own words.
 func (b *toolbox) describe(calls []toolCall) string {
 	var names []string
