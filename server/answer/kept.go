@@ -1,10 +1,8 @@
 package answer
 
 import (
-	"cmp"
 	"encoding/json"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,20 +66,24 @@ func Prune() {
 	}
 	ids, _ := dir.Readdirnames(0)
 	_ = dir.Close()
-	ages := make(map[string]time.Duration, len(ids))
+	var recent []string
 	for _, id := range ids {
 		switch began, ok := startOf(id); {
 		case ok && time.Since(began) > lifetime:
 			_ = os.RemoveAll(KeptPath(id, ""))
 		case ok:
-			ages[id] = time.Since(began)
+			recent = append(recent, id)
 		}
 	}
-	if len(ages) <= keep+slack {
+	if len(recent) <= keep+slack {
 		return
 	}
-	newestFirst := slices.SortedFunc(maps.Keys(ages), func(a, b string) int { return cmp.Compare(ages[a], ages[b]) })
-	for _, id := range newestFirst[keep:] {
+	slices.SortFunc(recent, func(a, b string) int {
+		aBegan, _ := startOf(a)
+		bBegan, _ := startOf(b)
+		return bBegan.Compare(aBegan)
+	})
+	for _, id := range recent[keep:] {
 		if !isNeeded(id) {
 			_ = os.RemoveAll(KeptPath(id, ""))
 		}

@@ -23,9 +23,8 @@ func backupName(path string, n int) string {
 func (c Client) plainBackup(path string) (name string, text []byte, doc gjson.Result) {
 	for n := 1; ; n++ {
 		name = backupName(path, n)
-		text, readErr := readFile(name)
-		doc, err := c.format.read(text)
-		if !exists(name) || readErr == nil && err == nil && !c.entryIn(doc).Exists() {
+		text, doc, err := readWithText(c.format, name)
+		if !exists(name) || err == nil && !c.entryIn(doc).Exists() {
 			return name, text, doc
 		}
 	}

@@ -58,11 +58,16 @@ func readFile(path string) ([]byte, error) {
 }
 
 func readDocument(f format, path string) (gjson.Result, error) {
-	text, err := readFile(path)
-	if err != nil || text == nil {
-		return gjson.Result{}, err
+	_, doc, err := readWithText(f, path)
+	return doc, err
+}
+
+// readWithText returns a file both as written and as understood.
+func readWithText(f format, path string) (text []byte, doc gjson.Result, err error) {
+	if text, err = readFile(path); err == nil && text != nil {
+		doc, err = f.read(text)
 	}
-	return f.read(text)
+	return text, doc, err
 }
 
 // parsable blanks out a BOM and stray Latin-1 bytes, and moves nothing.

@@ -21,8 +21,12 @@ type Status struct {
 // Status reads the client's config.
 func (c Client) Status(settings *config.Settings) Status {
 	status := Status{Installed: exists(c.home) || exists(c.file)}
+	var ownText []byte
 	for _, path := range c.files() {
-		doc, err := readDocument(c.format, path)
+		text, doc, err := readWithText(c.format, path)
+		if path == c.file {
+			ownText = text
+		}
 		if err != nil {
 			status.Problem = fmt.Sprintf("%s cannot be read: %v", path, err)
 			return status
@@ -45,8 +49,7 @@ func (c Client) Status(settings *config.Settings) Status {
 		}
 	}
 	if status.Connected {
-		text, _ := readFile(c.file)
-		status.Problem = cmp.Or(c.refusal(text), status.Problem)
+		status.Problem = cmp.Or(c.refusal(ownText), status.Problem)
 	}
 	return status
 }

@@ -58,7 +58,7 @@ func (s *Service) access(settings *config.Settings, dir string) (access, error) 
 	if err != nil {
 		return access{}, err
 	}
-	a := accessAt(settings, withAliases(roots, resolved, s.absolute(dir)), resolved)
+	a := accessAt(settings, roots, resolved, s.absolute(dir))
 	if a.rules.Root == "" {
 		return access{}, notAllowed(resolved)
 	}
@@ -67,11 +67,11 @@ func (s *Service) access(settings *config.Settings, dir string) (access, error) 
 
 // accessAt combines every root that bears on a resolved folder. Restrictions add
 // up; only the innermost root in the settings can widen. With no rules.Root, the
-// folder is not allowed.
-func accessAt(settings *config.Settings, roots []Root, dir string) access {
+// folder is not allowed. named is dir as the caller spelt it.
+func accessAt(settings *config.Settings, roots []Root, dir, named string) access {
 	a := access{rules: workspace.Rules{Dir: dir}, localOnly: settings.LocalOnly}
 	var innermost Root
-	for _, root := range roots {
+	for _, root := range withAliases(roots, dir, named) {
 		switch {
 		case root.Resolved == "":
 			continue

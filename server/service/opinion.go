@@ -146,7 +146,7 @@ func (c *call) opinionFolder(q OpinionRequest, thread opinion.Thread) (provider.
 }
 
 func (c *call) accessAt(dir string) access {
-	return accessAt(c.settings, withAliases(c.roots(c.settings), dir, dir), dir)
+	return accessAt(c.settings, c.roots(c.settings), dir, dir)
 }
 
 // staysLocal reports whether a thread was local only, or could have read a
