@@ -71,15 +71,16 @@ func (c *Controller) answerOf(result analyze.Result, folder string, took time.Du
 
 	answer.Answered = true
 	answer.Text = documentOf(*result.Answer, folder)
-	title := state.Provider(result.Answer.Provider).Title()
-	answer.Byline = JoinFacts(title, result.Answer.Model, Duration(took), citationsText(result.Answer.Citations))
+	answerer := state.Provider(result.Answer.Provider)
+	model := cmp.Or(result.Answer.Model, answerer.Model)
+	answer.Byline = JoinFacts(answerer.Title(), model, Duration(took), citationsText(result.Answer.Citations))
 	return answer
 }
 
 // documentOf keeps the call's own verdicts on the citations, since the sample project is
 // no longer there to check them against.
 func documentOf(answer analyze.Answer, folder string) Document {
-	document := Document{Markdown: answer.Body(), Folder: folder}
+	document := Document{Markdown: answer.Body(), Folder: folder, Caveats: service.CaveatsOf(answer)}
 	headingLength := strings.LastIndex(answer.Text, document.Markdown)
 	for _, citation := range answer.Citations.All {
 		citation.Offset -= headingLength

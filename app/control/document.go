@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"confer/server/answer"
 	"confer/server/cite"
 	"confer/server/doctor"
 )
@@ -20,6 +21,7 @@ type Document struct {
 	// Folder is what the citations are about. It is empty for the sample project.
 	Folder    string
 	Citations []cite.Citation
+	Caveats   answer.Caveats
 }
 
 // document checks the citations against the folder as it is now. Those of a folder
@@ -35,30 +37,46 @@ func (c *Controller) document(markdown, folder string) Document {
 	return document
 }
 
-// Doubts names the citations that do not hold, if any. For an old answer, that may only
-// mean that the file has changed.
-func (d Document) Doubts() string {
+// Doubts lists the reasons not to take the text at its word.
+func (d Document) Doubts() []string {
 	var doubts []string
-	for _, citation := range d.Citations {
-		doubt := citation.String() + " (" + string(citation.Problem) + ")"
-		if citation.Problem != "" && !slices.Contains(doubts, doubt) {
-			doubts = append(doubts, doubt)
-		}
+	if d.Caveats.Note != "" {
+		doubts = append(doubts, d.Caveats.Note)
 	}
-	if len(doubts) == 0 {
-		return ""
+	if len(d.Caveats.Unseen) > 0 {
+		doubts = append(doubts, "the model was never shown these lines, so it guessed: "+strings.Join(d.Caveats.Unseen, ", "))
 	}
-	return "Does not match the files as they are now: " + strings.Join(doubts, ", ") + "."
+	// For an old answer, this may only mean that the file has changed.
+	failed := d.failedCitations()
+	if len(failed) > 0 {
+		doubts = append(doubts, "does not match the files as they are now: "+strings.Join(failed, ", "))
+	}
+	return doubts
 }
 
+func (d Document) failedCitations() []string {
+	var failed []string
+	for _, citation := range d.Citations {
+		text := citation.String() + " (" + string(citation.Problem) + ")"
+		if citation.Problem != "" && !slices.Contains(failed, text) {
+			failed = append(failed, text)
+		}
+	}
+	return failed
+}
+
+// citationsText does not count a guess as verified, since a person would take that
+// word to mean that the model read the line.
 func citationsText(report cite.Report) string {
-	switch report.Total {
-	case 0:
+	sound := report.Verified - len(report.Unseen)
+	citations := english.Plural(report.Total, "citation", "")
+	switch {
+	case report.Total == 0:
 		return "no citations"
-	case report.Verified:
-		return english.Plural(report.Total, "citation", "") + " verified"
+	case sound == report.Total:
+		return citations + " verified"
 	default:
-		return fmt.Sprintf("only %d of %s verified", report.Verified, english.Plural(report.Total, "citation", ""))
+		return fmt.Sprintf("%d of %s verified", sound, citations)
 	}
 }
 

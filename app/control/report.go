@@ -55,6 +55,7 @@ func (c *Controller) ReadReport(id string) (Report, error) {
 	}
 	if report.Review == nil {
 		report.Body = c.document(answerText(details), details.Folder)
+		report.Body.Caveats = details.Caveats
 	}
 
 	hadAnswer := details.State == runs.Done && details.Tool != runs.SearchTool

@@ -31,9 +31,15 @@ func (w *Window) newDocument(document control.Document) fyne.CanvasObject {
 		place := places[link]
 		w.showSource(document.Folder, place.Path, place.StartLine, place.EndLine)
 	})
-	doubts := look.Note("").Toned(look.Warn).Wrapped()
-	doubts.SetOrHide(markdown.Printable(document.Doubts()))
-	return look.Column(8, prose, note, doubts)
+	column := look.Column(8, prose, note)
+	for _, doubt := range document.Doubts() {
+		column.Add(newDoubt(doubt))
+	}
+	return column
+}
+
+func newDoubt(text string) fyne.CanvasObject {
+	return look.Note(look.Sentence(markdown.Printable(text))).Toned(look.Warn).Wrapped()
 }
 
 // newPlainText shows a text that is not Markdown, such as a question.

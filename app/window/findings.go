@@ -73,6 +73,11 @@ func (p *runPane) findingRow(finding review.Finding) fyne.CanvasObject {
 	look.ShowIf(finding.Stands(), dismiss)
 
 	row := look.Column(6, look.Row(8, severity.Container, look.Grow(place), state.Container), p.w.newDocument(control.Document{Markdown: finding.Text}))
+	for _, report := range finding.Reports {
+		if report.Unseen {
+			row.Add(newDoubt(p.w.state.Provider(report.Agent).Title() + " was never shown the line that it cites"))
+		}
+	}
 	for _, verdict := range finding.Verdicts {
 		row.Add(look.Note(markdown.Printable(verdict.String())).Wrapped())
 	}

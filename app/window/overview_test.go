@@ -177,6 +177,20 @@ func TestWithNoModelTheAnswerSaysWhereToLook(t *testing.T) {
 	u.sees("func Total")
 }
 
+func TestAGuessAndACutAreSaidBesideTheAnswer(t *testing.T) {
+	home := homeWithModel(t, says("## Analysis\nIt is set in other.go:400. "+strings.Repeat("And so on. ", 200)))
+	home.Write(map[string]string{"other.go": "package other\n" + strings.Repeat("\n", 500)})
+	u := newUserIn(t, home, Overview)
+	u.enter(sampleQuestion, "Where is the discount?")
+	doubts := []string{"never shown these lines, so it guessed: other.go:400", "300 words"}
+	u.sees(doubts...)
+	u.sees("Ollama · "+testkit.ModelName, "0 of 1 citation verified")
+
+	u.catchUpFully()
+	u.open(Activity)
+	u.sees(doubts...)
+}
+
 func TestAClickInAnAnswerLeavesTheShortcutsWorking(t *testing.T) {
 	u := newUserIn(t, homeWithModel(t, says(cartAnswer)), Overview)
 	u.press("Ask")

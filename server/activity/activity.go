@@ -23,6 +23,8 @@ type Details struct {
 	Writes workspace.Journal
 	// Question and Text are what was asked and answered.
 	Question, Text string
+	// Caveats go with the Text of an analysis. An answer file has its own.
+	Caveats answer.Caveats
 }
 
 // Get returns the details of the run that an id or an answer file's path names.
@@ -31,8 +33,8 @@ func Get(reference string) (Details, error) {
 	if err != nil {
 		return Details{}, err
 	}
-	details := Details{Record: record}
-	details.Question, details.Text = exchangeOf(record)
+	exchange := exchangeOf(record)
+	details := Details{Record: record, Question: exchange.Question, Text: exchange.Answer, Caveats: exchange.Caveats}
 	var receiptErr, journalErr error
 	details.Receipt, receiptErr = record.ReadReceipt()
 	details.Writes, journalErr = workspace.ReadJournal(answer.Originals(record.ID))
@@ -41,20 +43,17 @@ func Get(reference string) (Details, error) {
 
 // exchangeOf prefers an answer file to its thread, since only the file has the
 // notes on citations and writes.
-func exchangeOf(record runs.Record) (question, text string) {
-	if exchange, err := answer.RecallExchange(record.ID); err == nil {
-		question = exchange.Question
-		text = exchange.Answer
-	}
+func exchangeOf(record runs.Record) answer.Exchange {
+	exchange, _ := answer.RecallExchange(record.ID) // none may be kept
 	if thread, err := opinion.Recall(record.ID); err == nil {
 		last := thread.Turns[len(thread.Turns)-1]
-		question = last.Prompt
-		text = last.Answer
+		exchange.Question = last.Prompt
+		exchange.Answer = last.Answer
 	}
 	if file, err := answer.Read(record.Answer); err == nil {
-		text = answer.WithoutHeader(file)
+		exchange.Answer = answer.WithoutHeader(file)
 	}
-	return question, text
+	return exchange
 }
 
 // Undo puts back the files that a run changed. It leaves each file that has

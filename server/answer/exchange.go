@@ -7,6 +7,15 @@ const exchangeFile = "exchange.json"
 type Exchange struct {
 	Question string `json:"question"`
 	Answer   string `json:"answer,omitempty"`
+	Caveats
+}
+
+// Caveats are what a reader must know of an answer, and cannot find out from its text.
+type Caveats struct {
+	// Note says what was left out of the question or of the answer.
+	Note string `json:"note,omitempty"`
+	// Unseen are the citations of lines that the model was never shown.
+	Unseen []string `json:"unseen,omitempty"`
 }
 
 // KeepExchange stores an exchange with its run.

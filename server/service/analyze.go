@@ -74,10 +74,19 @@ func (s *Service) Analyze(ctx context.Context, caller Caller, q Question) (Resul
 		}
 		result.Warning = c.warning
 		if result.Answer != nil {
-			c.keep(answer.Exchange{Question: q.Prompt, Answer: result.Answer.Body()})
+			c.keep(answer.Exchange{Question: q.Prompt, Answer: result.Answer.Body(), Caveats: CaveatsOf(*result.Answer)})
 		}
 		return Result{Text: result.String(), IsError: result.Answer == nil, Analysis: &result}, nil
 	})
+}
+
+// CaveatsOf returns what must be shown beside an analysis's text.
+func CaveatsOf(analysis analyze.Answer) answer.Caveats {
+	caveats := answer.Caveats{Note: analysis.Note}
+	for _, citation := range analysis.Citations.Unseen {
+		caveats.Unseen = append(caveats.Unseen, citation.String())
+	}
+	return caveats
 }
 
 // chain is the providers to try: the one named, or else those in the settings.
