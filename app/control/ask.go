@@ -15,6 +15,8 @@ import (
 
 // An Answer is the outcome of a question, put for a person.
 type Answer struct {
+	// Run is the id of the call.
+	Run string
 	// Answered is false when no model did, and Text then says where to look.
 	Answered bool
 	Text     Document
@@ -36,6 +38,7 @@ func (c *Controller) Ask(folder, question string) {
 			return "", err
 		}
 		answer := c.answerOf(*result.Analysis, folder, time.Since(began))
+		answer.Run = result.Run
 		c.update(func(s *State) { s.Answer = &answer })
 		return "", nil
 	})

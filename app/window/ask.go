@@ -116,7 +116,8 @@ func (a *askBox) showAnswer() {
 		parts = append(parts, attemptRow(failure))
 	}
 	text := a.w.newDocument(a.shown.Text)
-	receipt := look.NewButton("What was sent", func() { a.w.openRun(a.w.state.LastOwnRun()) }).Quiet()
+	run := a.shown.Run
+	receipt := look.NewButton("What was sent", func() { a.w.openRun(run) }).Quiet()
 	byline := look.Note(a.shown.Byline).Wrapped()
 	if a.shown.Answered {
 		parts = append(parts, text, look.Row(4, look.Grow(byline), receipt, copyButton(a.shown.Text.Markdown)))

@@ -191,6 +191,16 @@ func TestAGuessAndACutAreSaidBesideTheAnswer(t *testing.T) {
 	u.sees(doubts...)
 }
 
+func TestWhatWasSentOpensTheAnswersOwnCall(t *testing.T) {
+	u := newUserIn(t, homeWithModel(t, says(cartAnswer)), Overview)
+	u.catchUpFully()
+	u.enter(sampleQuestion, "Where is the discount?")
+	u.press("Test", "Ollama") // which makes later calls
+	u.catchUpFully()
+	u.press("What was sent")
+	u.sees("Question|Where is the discount?")
+}
+
 func TestAClickInAnAnswerLeavesTheShortcutsWorking(t *testing.T) {
 	u := newUserIn(t, homeWithModel(t, says(cartAnswer)), Overview)
 	u.press("Ask")

@@ -38,6 +38,8 @@ type Caller struct {
 
 // A Result is the text that a caller reads.
 type Result struct {
+	// Run is the id of the call's record.
+	Run     string
 	Text    string
 	IsError bool
 	// Analysis is what Text was made from, for a view that lays it out itself. It
@@ -89,6 +91,7 @@ func (s *Service) do(ctx context.Context, caller Caller, record runs.Record, job
 		s.log.Warn("the run was not recorded", "run", record.ID, "cause", recordErr)
 	}
 	answer.Prune()
+	result.Run = record.ID
 	return result, err
 }
 
