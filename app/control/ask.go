@@ -100,28 +100,39 @@ func listPlaces(passages []analyze.Passage) string {
 	return text.String()
 }
 
+// IsLocalOnly reports whether a folder may go only to local models. It is slow.
+func (c *Controller) IsLocalOnly(folder string) bool { return c.service.IsLocalOnly(folder) }
+
 // Destination says who would get a question that is asked now. After a local model it
 // names the first that is not, since the code goes there if the local one fails.
-func (s State) Destination() string {
+func (s State) Destination(folderIsLocalOnly bool) string {
+	if s.Settings.Paused {
+		return "Confer is stopped, so it takes no question."
+	}
 	local := ""
 	for _, p := range s.Providers {
 		switch {
 		case !p.InChain || !p.On():
 		case !p.Checked():
 			return "Looking for a model…"
-		case !p.Health.OK:
+		case !p.CanBeAsked():
 		case p.IsLocal():
 			local = cmp.Or(local, p.Title())
+		case folderIsLocalOnly:
 		case local == "":
 			return "Goes to " + p.Title() + ", with the code that it reads."
 		default:
 			return "Goes to " + local + " or, if that fails, to " + p.Title() + "."
 		}
 	}
-	if local != "" {
+	switch {
+	case local != "":
 		return "Goes to " + local + ", on your own machines."
+	case folderIsLocalOnly:
+		return "It is local only and no local model is ready, so the answer can only say where to look."
+	default:
+		return "No model is ready, so the answer can only say where to look."
 	}
-	return "No model is ready, so the answer can only say where to look."
 }
 
 // LastOwnRun is the id of the newest call that was made from the window, if any.

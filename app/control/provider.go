@@ -67,6 +67,8 @@ func (p Provider) ModelText() string {
 		return p.Health.Model
 	case p.Health.Status == provider.ModelMissing && p.DefaultModel:
 		return "No model yet"
+	case p.Kind == config.Ollama && p.DefaultModel && !p.CanBeAsked():
+		return "Whichever model it has"
 	case p.Model == "":
 		return "Its own choice of model"
 	default:
@@ -95,15 +97,16 @@ func (p Provider) Checked() bool { return p.Health.Name != "" }
 // in, which only a check can tell.
 func (p Provider) On() bool { return !p.Off() && p.Health.Status != provider.Off }
 
-// CanTest reports whether a real question could reach the provider.
-func (p Provider) CanTest() bool { return p.On() && (p.Health.OK || p.Health.CallsFail) }
+// CanBeAsked reports whether a real question could reach the provider. The chain
+// still tries one whose last call failed.
+func (p Provider) CanBeAsked() bool { return p.On() && (p.Health.OK || p.Health.CallsFail) }
 
 // Chosen is what the provider's switch shows. A cloud service that the user has said
 // nothing about is chosen only by signing in to it.
 func (p Provider) Chosen() bool {
 	bySignIn := p.Kind == config.OpenCode && p.Model != "" && p.Enabled == nil
 	if bySignIn {
-		return p.CanTest()
+		return p.CanBeAsked()
 	}
 	return p.On()
 }
@@ -111,7 +114,7 @@ func (p Provider) Chosen() bool {
 // IsLocal reports whether the provider is on the user's own machines. Of one that is
 // down, it says what the settings mean it to be.
 func (p Provider) IsLocal() bool {
-	if p.Health.OK {
+	if p.CanBeAsked() {
 		return p.Health.Local
 	}
 	return p.Local || p.Kind == config.Ollama
@@ -154,6 +157,9 @@ func (p Provider) Word() string {
 		return StatusWord(string(p.Health.Status))
 	}
 }
+
+// Line is the provider and its state, such as "Codex: not signed in".
+func (p Provider) Line() string { return p.Title() + ": " + strings.ToLower(p.Word()) }
 
 // StatusWord turns a status such as "not-signed-in" into words.
 func StatusWord(status string) string {

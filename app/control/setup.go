@@ -55,6 +55,23 @@ func (s State) Offers() []Offer {
 	return append(local, others...)
 }
 
+// Advice says how to get a model when there are no Offers.
+func (s State) Advice() string {
+	const whereToLook = "Providers, below, has the fix for each."
+	inUse, _ := s.ProvidersByUse()
+	faults := ""
+	for _, p := range inUse {
+		if !p.Health.OK {
+			faults += p.Line() + ". "
+		}
+	}
+	if faults != "" {
+		return faults + whereToLook
+	}
+	return "Install Ollama from ollama.com to keep your code on this computer, or sign in to Codex, Claude Code or another agent. " +
+		"Either shows up here by itself. " + whereToLook
+}
+
 func (p Provider) joinOffer() (Offer, bool) {
 	if p.InChain || !p.On() || !p.Health.OK || p.Health.OnlyByName {
 		return Offer{}, false

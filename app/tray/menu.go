@@ -85,7 +85,7 @@ func resultLabel(state control.State, run runs.Record) string {
 func providerLabels(providers []control.Provider) []string {
 	var labels []string
 	for _, p := range providers {
-		labels = append(labels, p.Title()+": "+strings.ToLower(p.Word()))
+		labels = append(labels, p.Line())
 	}
 	return labels
 }

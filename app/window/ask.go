@@ -8,6 +8,7 @@ import (
 
 	"confer/app/control"
 	"confer/app/look"
+	"confer/server/config"
 )
 
 const sampleQuestion = "What does this project do?"
@@ -25,6 +26,15 @@ type askBox struct {
 	// suggested is the folder that we filled in, which the user has not chosen.
 	suggested string
 	shown     *control.Answer
+	// localOnly is what was last found out about the folder that is filled in.
+	localOnly  bool
+	lastLookup folderLookup
+}
+
+// A folderLookup is all that decides whether a folder is local only.
+type folderLookup struct {
+	folder   string
+	settings *config.Settings
 }
 
 func newAskBox(w *Window) *askBox {
@@ -42,6 +52,7 @@ func newAskBox(w *Window) *askBox {
 	a.folder.OnChanged = func(string) {
 		a.fault.Report(nil)
 		a.renderButton(w.state)
+		a.renderDestination(w.state)
 	}
 	choose := look.NewButton("Choose…", func() {
 		w.pickFolder("Choose", func(folder string) { a.folder.SetText(control.ShortPath(folder)) })
@@ -63,12 +74,33 @@ func (a *askBox) render(state control.State) {
 		a.folder.SetText(best)
 	}
 	a.renderButton(state)
-	a.destination.Set(state.Destination())
+	a.renderDestination(state)
 	a.progress.set(state.Tasks[control.AskTask])
 	if state.Answer != a.shown {
 		a.shown = state.Answer
 		a.showAnswer()
 	}
+}
+
+// renderDestination looks the folder up in the background, since that reads the disk.
+func (a *askBox) renderDestination(state control.State) {
+	a.destination.Set(state.Destination(a.localOnly))
+	folder, _ := control.FindFolder(a.folder.Text)
+	lookup := folderLookup{folder, state.Settings}
+	if lookup == a.lastLookup {
+		return
+	}
+	a.lastLookup = lookup
+	var localOnly bool
+	a.w.inBackground(func() error {
+		localOnly = folder != "" && a.w.control.IsLocalOnly(folder)
+		return nil
+	}, func(error) {
+		if lookup == a.lastLookup {
+			a.localOnly = localOnly
+			a.destination.Set(a.w.state.Destination(localOnly))
+		}
+	})
 }
 
 // renderButton says so when asking would also allow a folder.

@@ -78,7 +78,7 @@ func (w *Window) newHealthRow(p control.Provider) (fyne.CanvasObject, func(contr
 		task := w.state.Tasks[testName]
 		outcome.set(task)
 		test.Set(either(task.Running, "Cancel", "Test"), false)
-		look.ShowIf(p.CanTest() || task.Running, test)
+		look.ShowIf(p.CanBeAsked() || task.Running, test)
 	}
 }
 

@@ -166,6 +166,28 @@ func TestTheQuestionBoxNamesAFallbackThatIsNotLocal(t *testing.T) {
 	u := newUserIn(t, home, Overview)
 	u.catchUpFully()
 	u.sees("Goes to Ollama or, if that fails, to Claude Code.")
+
+	testkit.Must(t, u.control.SetLocalOnly("~/project", true))
+	u.catchUpFully()
+	u.sees("Goes to Ollama, on your own machines.")
+	u.press("Stop")
+	u.refresh()
+	u.sees("Confer is stopped, so it takes no question.")
+}
+
+func TestAModelWhoseLastCallFailedStillGetsTheQuestion(t *testing.T) {
+	u := newUserIn(t, homeWithModel(t, testkit.Script(testkit.Reply{Status: 500, Text: "model requires more system memory"})), Overview)
+	u.press("Ask")
+	u.press("Ask")
+	u.catchUpFully()
+	u.sees("Goes to Ollama, on your own machines.", "No model is ready|Ollama: failing.")
+	u.seesNo("Install Ollama")
+}
+
+func TestAnAbsentOllamaIsGivenNoModel(t *testing.T) {
+	u := newUser(t, Providers)
+	u.catchUpFully()
+	u.seesNo(u.saved().Providers["ollama"].Model)
 }
 
 func TestWithNoModelTheAnswerSaysWhereToLook(t *testing.T) {

@@ -10,9 +10,8 @@ import (
 // newSetup shows a newcomer what is left to do, and nothing once that is done.
 func newSetup(w *Window) (fyne.CanvasObject, func(control.State)) {
 	offers := look.NewRows(func(offer control.Offer) string { return offer.Provider }, w.newOfferRow)
-	nothing := look.Inset(look.Setting("No model is ready",
-		"Install Ollama from ollama.com to keep your code on this computer, or sign in to Codex, Claude Code or another agent. "+
-			"Either shows up here by itself. Providers, below, has the fix for each."))
+	advice := look.Note("").Wrapped()
+	nothing := look.Inset(look.Column(3, look.Body("No model is ready"), advice))
 	chooseModel := look.Section("Choose who answers", look.Card(look.Column(0, offers.Container, nothing)))
 
 	connect := look.Group(look.Setting("Connect your coding agent",
@@ -26,6 +25,7 @@ func newSetup(w *Window) (fyne.CanvasObject, func(control.State)) {
 			open = state.Offers()
 		}
 		offers.Set(open)
+		advice.Set(state.Advice())
 		look.ShowIf(len(open) == 0, nothing)
 		look.ShowIf(state.NeedsProvider(), chooseModel)
 		look.ShowIf(state.NeedsClient(), connect)

@@ -72,12 +72,23 @@ func (s *Service) Roots() ([]access.Root, error) {
 // Workspace opens a folder for the user's own eyes, by the rules of any call, and
 // even while Confer is paused.
 func (s *Service) Workspace(dir string) (*workspace.Workspace, error) {
+	folder, err := s.openForUser(dir)
+	return folder.ForUser(), err
+}
+
+// IsLocalOnly reports whether only local providers may be asked about a folder. It
+// is false for one that is not allowed.
+func (s *Service) IsLocalOnly(dir string) bool {
+	folder, err := s.openForUser(dir)
+	return err == nil && !folder.AdmitsRemote()
+}
+
+func (s *Service) openForUser(dir string) (access.Folder, error) {
 	policy, err := s.gate.Policy(access.Caller{})
 	if err != nil {
-		return nil, err
+		return access.Folder{}, err
 	}
-	folder, err := policy.Open(s.lifetime, access.Request{Dir: dir})
-	return folder.ForUser(), err
+	return policy.Open(s.lifetime, access.Request{Dir: dir})
 }
 
 // admit returns the policy for a call, or why no call is taken.
