@@ -92,7 +92,9 @@ func TestFollowsTheSettings(t *testing.T) {
 	}
 	c.Ask(home.Project, "What is this?")
 	testkit.Eventually(t, "the run shows", func() bool { return len(c.State().Runs) == 1 && c.State().Runs[0].State == runs.Done })
-	if today := c.State().Today(time.Now()); today.Calls != 1 || today.Local != c.State().Runs[0].Tokens || today.Local.Input == 0 {
+	const result = "provider: ollama citations: none ## Analysis The whole program is one empty package."
+	want := Day{Calls: 1, TokensRead: c.State().Runs[0].Tokens.Input, WordsReturned: len(strings.Fields(result))}
+	if today := c.State().Today(time.Now()); today != want || today.TokensRead == 0 {
 		t.Errorf("today: %+v", today)
 	}
 

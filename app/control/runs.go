@@ -93,8 +93,8 @@ func (s State) LastResults(limit int) []runs.Record {
 // A Day sums up one day's calls. Every number in it was counted, and none estimated.
 type Day struct {
 	Calls, Failed int
-	// Local is what local models reported for the calls that only they worked on.
-	Local runs.Tokens
+	// TokensRead and WordsReturned are of the analyses that only local models worked on.
+	TokensRead, WordsReturned int
 }
 
 // Today sums up the calls since midnight.
@@ -105,9 +105,9 @@ func (s State) Today(now time.Time) Day {
 		if HasFailed(run) {
 			day.Failed++
 		}
-		if s.stayedLocal[run.ID] {
-			day.Local.Input += run.Tokens.Input
-			day.Local.Output += run.Tokens.Output
+		if isAnalysis(run) && s.stayedLocal[run.ID] {
+			day.TokensRead += run.Tokens.Input
+			day.WordsReturned += run.WordsReturned
 		}
 	}
 	return day
@@ -127,10 +127,10 @@ func (d Day) CallsText() string {
 
 // TokensText is empty when no local model has reported any.
 func (d Day) TokensText() string {
-	if d.Local.Input == 0 {
+	if d.TokensRead == 0 {
 		return ""
 	}
-	return humanize.Comma(int64(d.Local.Input)) + " tokens read locally, " + humanize.Comma(int64(d.Local.Output)) + " written"
+	return humanize.Comma(int64(d.TokensRead)) + " tokens read locally, " + humanize.Comma(int64(d.WordsReturned)) + " words returned"
 }
 
 // HasFailed reports whether a run ended badly, and not because the user wished it.

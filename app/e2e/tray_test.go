@@ -85,7 +85,7 @@ func TestADayInTheTray(t *testing.T) {
 	contains(t, d.ask(token, "What is this?"), "one empty package")
 	contains(t, d.ask("wrong", "What is this?"), "Unauthorized")
 	d.await("Today: 1 call")
-	d.await("* tokens read locally, * written")
+	d.await("* tokens read locally, * words returned")
 	d.await("*Analysis in project: Ollama")
 	if exists(filepath.Join(d.Confer, "token")) {
 		t.Error("the token is in a file, though there is a keyring")

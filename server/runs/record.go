@@ -58,6 +58,9 @@ type Record struct {
 	Provider string    `json:"provider,omitempty"`
 	Attempts []Attempt `json:"attempts,omitempty"`
 	Tokens   Tokens    `json:"tokens,omitzero"`
+	// WordsReturned is the length of an analysis's whole result. It is in words, since
+	// only the caller's own model could count that in tokens.
+	WordsReturned int `json:"words_returned,omitempty"`
 	// Answer is the path of the answer file, for the jobs that write one.
 	Answer string `json:"answer,omitempty"`
 	// Cause says why the call was refused or stopped. A provider's failure is

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -76,7 +77,9 @@ func (s *Service) Analyze(ctx context.Context, caller Caller, q Question) (Resul
 		if result.Answer != nil {
 			c.keep(answer.Exchange{Question: q.Prompt, Answer: result.Answer.Body(), Caveats: CaveatsOf(*result.Answer)})
 		}
-		return Result{Text: result.String(), IsError: result.Answer == nil, Analysis: &result}, nil
+		text := result.String()
+		c.run.Update(func(r *runs.Record) { r.WordsReturned = len(strings.Fields(text)) })
+		return Result{Text: text, IsError: result.Answer == nil, Analysis: &result}, nil
 	})
 }
 
