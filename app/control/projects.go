@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"confer/server/runs"
 )
 
 // A Project is a git repository that the user might want to ask about.
@@ -61,7 +63,8 @@ func withSubfolders(folders []string) []string {
 	return all
 }
 
-// FoldersToAsk lists folders for the question box, those that are allowed first.
+// FoldersToAsk lists folders for the question box: the one last asked about there, and
+// then those that are allowed before those that are not.
 func (s State) FoldersToAsk() []string {
 	const mostProjects = 10
 	var allowed, others []string
@@ -78,5 +81,21 @@ func (s State) FoldersToAsk() []string {
 			allowed = append(allowed, folder)
 		}
 	}
+	last := s.lastAskedFolder()
+	if last != "" {
+		allowed = slices.DeleteFunc(allowed, func(folder string) bool { return folder == last })
+		allowed = slices.Insert(allowed, 0, last)
+	}
 	return append(allowed, others...)
+}
+
+// lastAskedFolder is empty unless that folder is still allowed.
+func (s State) lastAskedFolder() string {
+	last := slices.IndexFunc(s.Runs, func(run runs.Record) bool {
+		return run.Client == ownClient && run.Folder != "" && !isAboutSample(run)
+	})
+	if last < 0 || !s.Allows(s.Runs[last].Folder) {
+		return ""
+	}
+	return ShortPath(s.Runs[last].Folder)
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
 	"confer/app/control"
@@ -182,6 +183,21 @@ func TestCancelInALongList(t *testing.T) {
 	u.control.SetRuns(records[1:]) // the chosen call moves up
 	u.refresh()
 	u.sees("Analysis in repo1|Done", "4,001 tokens read, 200 written")
+}
+
+func TestALongListOpensAtItsChosenCall(t *testing.T) {
+	records := manyRuns(100)
+	for _, chosen := range []int{0, 50} {
+		u := newUser(t, Overview)
+		u.control.SetRuns(records)
+		u.Show(Place{Run: records[chosen].ID})
+		list := all[*widget.List](u.screen())[0]
+		rowHeight := list.CreateItem().MinSize().Height + theme.Padding()
+		top := float32(chosen)*rowHeight - list.GetScrollOffset()
+		if top < 0 || top > list.Size().Height {
+			t.Errorf("row %d starts at %v, in a list of height %v", chosen, top, list.Size().Height)
+		}
+	}
 }
 
 func TestARunOfTheLastVersionOpens(t *testing.T) {

@@ -17,6 +17,7 @@ func newOverview(w *Window) *page {
 	health, renderHealth := newHealth(w)
 	return &page{
 		content: scrolling(heading("Overview", "Confer lets your coding agent hand work to another model."), ask.content, setup, status, health),
+		typing:  ask.question,
 		render: func(state control.State) {
 			ask.render(state)
 			renderSetup(state)

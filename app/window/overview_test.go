@@ -18,6 +18,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/test"
 
 	"confer/app/control"
 	"confer/app/look"
@@ -221,6 +222,20 @@ func TestWhatWasSentOpensTheAnswersOwnCall(t *testing.T) {
 	u.catchUpFully()
 	u.press("What was sent")
 	u.sees("Question|Where is the discount?")
+}
+
+func TestTheNextQuestionNeedsOnlyTyping(t *testing.T) {
+	u := newUserIn(t, homeWithModel(t, says(cartAnswer)), Overview)
+	cart := filepath.Join("~", "project", "cart")
+	u.fill("A small sample project", cart)
+	u.press("Ask")
+	u.close()
+
+	u.catchUpFully()
+	u.Show(Place{Tab: Overview})
+	u.fyne.Canvas().OnTypedRune()('W')
+	test.Type(u.fyne.Canvas().Focused(), "hy?")
+	u.sees("Why?", cart)
 }
 
 func TestAClickInAnAnswerLeavesTheShortcutsWorking(t *testing.T) {

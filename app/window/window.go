@@ -56,6 +56,8 @@ type page struct {
 	// enter, if set, is called each time that the user comes to the page, also from
 	// another program. leave, if set, is called when the page is dropped.
 	enter, leave func()
+	// typing, if set, is the field that takes what is typed while nothing has the keyboard.
+	typing *look.Entry
 }
 
 type tabInfo struct {
@@ -132,6 +134,18 @@ func (w *Window) addKeys() {
 			w.closeDialog()
 		}
 	})
+	w.fyne.Canvas().SetOnTypedRune(w.startTyping)
+}
+
+// startTyping gives a page's main field the keyboard at the first letter, and no
+// sooner: the Enter that started the app must not go on to ask a question.
+func (w *Window) startTyping(letter rune) {
+	page := w.pages[w.current]
+	if page == nil || page.typing == nil || len(w.dialogs) > 0 {
+		return
+	}
+	w.fyne.Canvas().Focus(page.typing)
+	page.typing.TypedRune(letter)
 }
 
 // addShortcut adds one that waits while a dialog is open, whose text it would discard.
@@ -223,8 +237,10 @@ func (w *Window) open(tab Tab) {
 		w.pages[tab] = tabs()[tab].build(w)
 	}
 	w.current = tab
+	content := w.pages[tab].content
+	content.Resize(w.stage.Size()) // a list that has no size yet scrolls past its chosen row
 	w.refresh()
-	look.Fill(w.stage, w.pages[tab].content)
+	look.Fill(w.stage, content)
 	w.enterPage()
 }
 
