@@ -25,8 +25,10 @@ type showRequest struct {
 // A toTray is a message from the window process.
 type toTray struct {
 	Action action
-	// Text goes with copyAction.
+	// Text goes with copyAction and downloadAction.
 	Text string `json:",omitempty"`
+	// Notice goes with notifyAction.
+	Notice control.Notice `json:",omitzero"`
 	// Shown goes with idleAction, and counts the showRequests that the window has had.
 	Shown int `json:",omitempty"`
 }
@@ -42,6 +44,10 @@ const (
 	copyAction action = "copy"
 	// checkAction says that the window has seen a provider's health change.
 	checkAction action = "check"
+	// downloadAction passes on control.State.Download.
+	downloadAction action = "download"
+	// notifyAction leaves a notification with the process that stays to hear a click on it.
+	notifyAction action = "notify"
 	// idleAction says that the window is closed, and has no work left.
 	idleAction action = "idle"
 	// noDisplayAction is the last word of a window that could not open.

@@ -102,7 +102,7 @@ func (t *trayMain) follow(knocks <-chan struct{}) {
 			t.tray.Render(state)
 			t.window.share(state.Shared)
 			for _, notice := range news.Next(state) {
-				go desktop.Notify(notice.Title, notice.Body, func() { t.openRun(notice.Run) })
+				t.notify(notice)
 			}
 			settled.Reset(settleTime)
 			time.Sleep(redrawPause)
@@ -170,6 +170,10 @@ func (t *trayMain) handle(message toTray) {
 		t.alert(t.toolkit.Copy(message.Text))
 	case checkAction:
 		t.control.Check(false)
+	case downloadAction:
+		t.control.SetDownload(message.Text)
+	case notifyAction:
+		t.notify(message.Notice)
 	case quitAction:
 		t.quit(nil)
 	case noDisplayAction:
@@ -178,6 +182,7 @@ func (t *trayMain) handle(message toTray) {
 }
 
 func (t *trayMain) windowClosed(err error) {
+	t.control.SetDownload("") // a download ends with the window's process
 	// With no icon, nothing would be left to see or to quit from.
 	hosted := tray.Hosted()
 	switch {
@@ -186,8 +191,14 @@ func (t *trayMain) windowClosed(err error) {
 	case !hosted:
 		t.quit(fatalError{fmt.Errorf("the window failed: %w", err)})
 	case err != nil:
-		go desktop.Notify("Confer's window closed unexpectedly", err.Error(), func() { t.open(window.Current) })
+		t.notify(control.Notice{Title: "Confer's window closed unexpectedly", Body: err.Error()})
 	}
+}
+
+// notify shows a notice, which a click on leads to its run, or else to Overview.
+func (t *trayMain) notify(notice control.Notice) {
+	place := window.Place{Tab: window.Overview, Run: notice.Run}
+	go desktop.Notify(notice.Title, notice.Body, func() { t.show(showRequest{Place: place}) })
 }
 
 func (t *trayMain) open(tab window.Tab) { t.show(showRequest{Place: window.Place{Tab: tab}}) }

@@ -105,7 +105,7 @@ func (w *windowMain) receive(message toWindow) {
 
 // follow redraws the window after each change.
 func (w *windowMain) follow(ctx context.Context) {
-	var ready []string
+	var before control.State
 	for {
 		select {
 		case <-ctx.Done():
@@ -113,13 +113,20 @@ func (w *windowMain) follow(ctx context.Context) {
 		case <-w.control.Changed:
 		}
 		fyne.Do(func() { w.window.Render(w.control.State()) })
-		// The tray would otherwise take up to a minute to see a model that was just downloaded.
-		readyNow := w.control.State().ReadyNames()
-		if !slices.Equal(readyNow, ready) {
-			ready = readyNow
-			w.send(toTray{Action: checkAction})
-		}
+		now := w.control.State()
+		w.tellTray(before, now)
+		before = now
 		time.Sleep(redrawPause)
+	}
+}
+
+// tellTray passes on what the tray cannot see, or would take up to a minute to.
+func (w *windowMain) tellTray(before, now control.State) {
+	if !slices.Equal(now.ProviderLines(), before.ProviderLines()) {
+		w.send(toTray{Action: checkAction})
+	}
+	if now.Download != before.Download {
+		w.send(toTray{Action: downloadAction, Text: now.Download})
 	}
 }
 
@@ -134,3 +141,7 @@ func (w *windowMain) Stop()            { w.send(toTray{Action: stopAction}) }
 func (w *windowMain) Quit()            { w.send(toTray{Action: quitAction}) }
 func (w *windowMain) Copy(text string) { w.send(toTray{Action: copyAction, Text: text}) }
 func (w *windowMain) Idle()            { w.send(toTray{Action: idleAction, Shown: w.shown}) }
+
+func (w *windowMain) Notify(notice control.Notice) {
+	w.send(toTray{Action: notifyAction, Notice: notice})
+}

@@ -20,7 +20,7 @@ const (
 // A Notice is worth a notification.
 type Notice struct {
 	Title, Body string
-	// Run is the id of the run that it is about.
+	// Run is the id of the run that it is about, if any.
 	Run string
 }
 

@@ -179,13 +179,14 @@ func (s State) ProvidersByUse() (inUse, others []Provider) {
 	return inUse, others
 }
 
-// ReadyNames lists the providers whose last check passed.
-func (s State) ReadyNames() []string {
-	var names []string
+// ProviderLines has each provider's Line, and is nil until all have been checked.
+func (s State) ProviderLines() []string {
+	var lines []string
 	for _, p := range s.Providers {
-		if p.Health.OK {
-			names = append(names, p.Name)
+		if !p.Checked() {
+			return nil
 		}
+		lines = append(lines, p.Line())
 	}
-	return names
+	return lines
 }

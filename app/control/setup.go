@@ -118,6 +118,19 @@ func (p Provider) downloadOffer() Offer {
 	return offer
 }
 
+// Subject names the taking of the offer in a Notice.
+func (o Offer) Subject() string {
+	if o.kind == download {
+		return "The download of " + o.model
+	}
+	return o.Label
+}
+
+// SetDownload takes the word of the process that is downloading a model: see State.Download.
+func (c *Controller) SetDownload(progress string) {
+	c.update(func(s *State) { s.Download = progress })
+}
+
 // Take carries out an offer, as the provider's OfferTask. It is slow.
 func (c *Controller) Take(offer Offer) {
 	p := c.State().Provider(offer.Provider)
@@ -134,13 +147,16 @@ func (c *Controller) Take(offer Offer) {
 }
 
 func (c *Controller) download(ctx context.Context, p Provider, model string, report reporter) error {
+	defer c.SetDownload("")
 	err := pull.Model(ctx, p.URL, model, func(progress pull.Progress) {
 		if progress.Total == 0 {
 			report("asking for "+model+"…", 0)
 			return
 		}
 		done, total := humanize.Bytes(uint64(progress.Done)), humanize.Bytes(uint64(progress.Total))
-		report(fmt.Sprintf("downloading %s: %s of %s…", model, done, total), float64(progress.Done)/float64(progress.Total))
+		fraction := float64(progress.Done) / float64(progress.Total)
+		report(fmt.Sprintf("downloading %s: %s of %s…", model, done, total), fraction)
+		c.SetDownload(fmt.Sprintf("Downloading %s: %d%%", model, int(100*fraction)))
 	})
 	if err != nil {
 		return err
@@ -179,7 +195,9 @@ func (c *Controller) Test(name string) {
 			return "", fmt.Errorf("the test ended at question %d: %s", score.Asked, cmp.Or(score.Failure.Detail, string(score.Failure.Status)))
 		}
 		took := Duration(time.Duration(score.Seconds * float64(time.Second)))
-		return fmt.Sprintf("%d of %d right in %s, at %.0f tokens a second. %s",
-			score.Right, score.Questions, took, score.TokensPerSecond, score.Verdict), nil
+		if score.TokensPerSecond > 0 {
+			took += fmt.Sprintf(", at %.0f tokens a second", score.TokensPerSecond)
+		}
+		return fmt.Sprintf("%d of %d right in %s. %s", score.Right, score.Questions, took, score.Verdict), nil
 	})
 }

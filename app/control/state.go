@@ -27,6 +27,8 @@ type State struct {
 	Warnings []provider.Health
 	AtLogin  bool
 	Shared
+	// Download says how far a model's download has come, and is empty while there is none.
+	Download string
 
 	Providers []Provider // the chain first
 	Checking  bool       // the user asked for a fresh check, which has not ended
@@ -75,6 +77,8 @@ func (s State) Summary() (Mood, string) {
 		return Attention, "Restarting: " + s.Server.Reason
 	case running > 0:
 		return Working, "Working on " + english.Plural(running, "call", "")
+	case s.Download != "":
+		return Working, s.Download
 	case s.Server.Phase != supervisor.Running:
 		return Stopped, "Starting…"
 	case len(s.Warnings) > 0:

@@ -3,6 +3,7 @@ package control
 import (
 	"context"
 	"maps"
+	"time"
 
 	"confer/server/service"
 )
@@ -16,6 +17,22 @@ type Task struct {
 	// Result or Err says how it ended. Both are empty after Cancel.
 	Result string
 	Err    error
+	// Took is 0 until it has ended, and after Cancel.
+	Took time.Duration
+}
+
+// Notice tells how the task ended, if the user has probably turned to something else.
+// subject is such as "The test of Ollama".
+func (t Task) Notice(subject string, windowIsOpen bool) (Notice, bool) {
+	wasWatched := windowIsOpen && t.Took < longRun
+	switch {
+	case t.Took == 0 || wasWatched:
+		return Notice{}, false
+	case t.Err != nil:
+		return Notice{Title: subject + " failed", Body: t.Err.Error()}, true
+	default:
+		return Notice{Title: subject + " is done", Body: t.Result}, true
+	}
 }
 
 // A TaskName tells tasks apart. Only one with each name runs at a time.
@@ -58,6 +75,7 @@ func (c *Controller) runTask(name TaskName, work func(context.Context, reporter)
 		return
 	}
 
+	began := time.Now()
 	result, err := work(ctx, func(progress string, fraction float64) {
 		c.update(func(s *State) {
 			if ctx.Err() == nil && s.Tasks[name].Running {
@@ -65,7 +83,7 @@ func (c *Controller) runTask(name TaskName, work func(context.Context, reporter)
 			}
 		})
 	})
-	ended := Task{Result: result, Err: err}
+	ended := Task{Result: result, Err: err, Took: time.Since(began)}
 	if ctx.Err() != nil {
 		ended = Task{}
 	}

@@ -80,7 +80,7 @@ func TestADayInTheTray(t *testing.T) {
 	d.click("Start")
 	d.await(running)
 	d.await("Ollama: ready")
-	d.await("Not in use (*) > Codex: not installed")
+	d.await("Providers not in use (*) > Codex: not installed")
 	token := d.token()
 	contains(t, d.ask(token, "What is this?"), "one empty package")
 	contains(t, d.ask("wrong", "What is this?"), "Unauthorized")

@@ -48,7 +48,7 @@ func (m menu) next(state control.State, now time.Time) menu {
 	copy(next.inUse[:], providerLabels(inUse))
 	copy(next.absent[:], providerLabels(absent))
 	if len(absent) > 0 {
-		next.absentTitle = fmt.Sprintf("Not in use (%d)", len(absent))
+		next.absentTitle = fmt.Sprintf("Providers not in use (%d)", len(absent))
 	}
 	return next
 }
@@ -88,6 +88,14 @@ func providerLabels(providers []control.Provider) []string {
 		labels = append(labels, p.Line())
 	}
 	return labels
+}
+
+// tooltip names the app, which an icon among others does not.
+func tooltip(status string) string {
+	if strings.HasPrefix(status, "Confer") {
+		return oneLine(status)
+	}
+	return oneLine("Confer: " + status)
 }
 
 // oneLine makes any text fit a menu. D-Bus drops a sender of invalid text.

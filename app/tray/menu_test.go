@@ -58,7 +58,7 @@ func TestTheMenuHasNews(t *testing.T) {
 		m.results[1].label: "Second opinion: failed",
 		m.results[2].id:    "old",
 		m.inUse[0]:         "Claude Code: ready",
-		m.absentTitle:      "Not in use (1)",
+		m.absentTitle:      "Providers not in use (1)",
 		m.absent[0]:        "Codex: not installed",
 	} {
 		if !strings.HasSuffix(got, want) {

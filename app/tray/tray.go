@@ -157,7 +157,7 @@ func (t *Tray) draw() {
 		systray.SetTemplateIcon(icon, icon) // macOS draws the shape in the menu bar's own colour
 	}
 	if next.status != old.status {
-		systray.SetTooltip("Confer: " + oneLine(next.status))
+		systray.SetTooltip(tooltip(next.status))
 	}
 
 	m := t.items

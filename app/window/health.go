@@ -84,7 +84,9 @@ func (w *Window) newHealthRow(p control.Provider) (fyne.CanvasObject, func(contr
 
 // test asks first when the questions may be paid for.
 func (w *Window) test(p control.Provider) {
-	start := func() { w.run(func() { w.control.Test(p.Name) }) }
+	start := func() {
+		w.runTask(control.TestTask(p.Name), "The test of "+p.Title(), func() { w.control.Test(p.Name) })
+	}
 	if p.IsLocal() {
 		start()
 		return

@@ -150,13 +150,29 @@ func TestADownloadShowsItsProgressAndCanBeCancelled(t *testing.T) {
 	}()
 	testkit.Eventually(t, "a quarter is there", func() bool { return u.control.State().Tasks[control.OfferTask("ollama")].Fraction == 0.25 })
 	u.refresh()
-	u.sees("1.0 GB of 4.0 GB")
+	u.sees("1.0 GB of 4.0 GB", "Working")
 	u.press("Cancel")
 	<-ended
 	u.refresh()
 	u.sees(offer.Label)
+	u.seesNo("Downloading")
 	if !u.saved().Providers["ollama"].DefaultModel {
 		t.Error("a model that was not downloaded is in the settings")
+	}
+}
+
+func TestATaskThatEndsUnseenIsNotified(t *testing.T) {
+	u := newUserIn(t, homeWithModel(t, says("## Analysis\nThat is decided by has_room_on_card, and by nothing else.")), Overview)
+	u.catchUpFully()
+	u.press("Test", "Ollama")
+	if len(u.tray.notices) > 0 {
+		t.Errorf("a short test in an open window gave %+v", u.tray.notices)
+	}
+
+	u.close()
+	u.test(u.state.Provider("ollama"))
+	if len(u.tray.notices) != 1 || !strings.HasPrefix(u.tray.notices[0].Body, "1 of 5 right") {
+		t.Errorf("with the window closed: %+v", u.tray.notices)
 	}
 }
 

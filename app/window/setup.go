@@ -40,7 +40,7 @@ func (w *Window) newOfferRow(offer control.Offer) (fyne.CanvasObject, func(contr
 	progress := newTaskView()
 	button := w.taskButton(name, func() {
 		taken := offer
-		w.run(func() { w.control.Take(taken) })
+		w.runTask(name, taken.Subject(), func() { w.control.Take(taken) })
 	})
 	row := look.Column(8, look.Row(12, look.Grow(look.Column(3, title, note)), button), progress.content)
 	return row, func(now control.Offer) {

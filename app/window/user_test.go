@@ -45,6 +45,7 @@ type fakeHost struct {
 	control    *control.Controller
 	clipboard  string
 	idle, quit bool
+	notices    []control.Notice
 }
 
 func (h *fakeHost) Start()           { _ = h.control.Start() }
@@ -52,6 +53,8 @@ func (h *fakeHost) Stop()            { _ = h.control.Stop() }
 func (h *fakeHost) Quit()            { h.quit = true }
 func (h *fakeHost) Copy(text string) { h.clipboard = text }
 func (h *fakeHost) Idle()            { h.idle = true }
+
+func (h *fakeHost) Notify(notice control.Notice) { h.notices = append(h.notices, notice) }
 
 func newUser(t testing.TB, tab Tab) *user { return newUserIn(t, testkit.NewHome(t), tab) }
 

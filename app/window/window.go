@@ -45,6 +45,7 @@ type Host interface {
 	Stop()
 	Quit()
 	Copy(text string)
+	Notify(control.Notice)
 	// Idle is called when the window is closed, and has no work left.
 	Idle()
 }
@@ -290,6 +291,20 @@ func (w *Window) run(work func()) {
 		work()
 		return nil
 	}, w.finish)
+}
+
+// runTask is run for a task that has no call's record to tell how it ended.
+func (w *Window) runTask(name control.TaskName, subject string, work func()) {
+	w.inBackground(func() error {
+		work()
+		return nil
+	}, func(error) {
+		w.refresh()
+		notice, isDue := w.state.Tasks[name].Notice(subject, w.visible)
+		if isDue {
+			w.host.Notify(notice)
+		}
+	})
 }
 
 // These are variables for tests, which have no main thread to come back to and no
