@@ -4,11 +4,8 @@
 package window
 
 import (
-	"strconv"
-
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
-	fynedesktop "fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/theme"
 
 	"confer/app/control"
@@ -124,41 +121,6 @@ func New(app fyne.App, controller *control.Controller, host Host) *Window {
 	return w
 }
 
-func (w *Window) addKeys() {
-	for tab := range tabCount {
-		w.addShortcut(fyne.KeyName(strconv.Itoa(int(tab)+1)), func() { w.open(tab) })
-	}
-	w.addShortcut(fyne.KeyW, w.close)
-	w.addShortcut(fyne.KeyQ, w.host.Quit)
-	w.fyne.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
-		if key.Name == fyne.KeyEscape {
-			w.closeDialog()
-		}
-	})
-	w.fyne.Canvas().SetOnTypedRune(w.startTyping)
-}
-
-// startTyping gives a page's main field the keyboard at the first letter, and no
-// sooner: the Enter that started the app must not go on to ask a question.
-func (w *Window) startTyping(letter rune) {
-	page := w.pages[w.current]
-	if page == nil || page.typing == nil || len(w.dialogs) > 0 {
-		return
-	}
-	w.fyne.Canvas().Focus(page.typing)
-	page.typing.TypedRune(letter)
-}
-
-// addShortcut adds one that waits while a dialog is open, whose text it would discard.
-func (w *Window) addShortcut(key fyne.KeyName, action func()) {
-	shortcut := &fynedesktop.CustomShortcut{KeyName: key, Modifier: fyne.KeyModifierShortcutDefault}
-	w.fyne.Canvas().AddShortcut(shortcut, func(fyne.Shortcut) {
-		if len(w.dialogs) == 0 {
-			action()
-		}
-	})
-}
-
 // Show raises the window. An open dialog stays, over the page that was asked for.
 func (w *Window) Show(place Place) {
 	w.visible = true
@@ -269,42 +231,6 @@ func (w *Window) finish(err error) {
 	if err != nil {
 		w.Alert(err)
 	}
-}
-
-// inBackground does work that may be slow off the main thread, and then calls then on
-// it. Closing the window does not end the work.
-func (w *Window) inBackground(work func() error, then func(error)) {
-	w.working++
-	spawn(func() {
-		err := work()
-		fyne.Do(func() {
-			w.working--
-			then(err)
-			w.reportIfIdle()
-		})
-	})
-}
-
-// run is inBackground for work whose outcome is in the State.
-func (w *Window) run(work func()) {
-	w.inBackground(func() error {
-		work()
-		return nil
-	}, w.finish)
-}
-
-// runTask is run for a task that has no call's record to tell how it ended.
-func (w *Window) runTask(name control.TaskName, subject string, work func()) {
-	w.inBackground(func() error {
-		work()
-		return nil
-	}, func(error) {
-		w.refresh()
-		notice, isDue := w.state.Tasks[name].Notice(subject, w.visible)
-		if isDue {
-			w.host.Notify(notice)
-		}
-	})
 }
 
 // These are variables for tests, which have no main thread to come back to and no
