@@ -23,7 +23,8 @@ func AdoptTray(reopened func()) {
 }
 
 // AdoptWindow is AdoptTray for the window's process. It also keeps that process out
-// of the Dock, and lets it end at logout. Call it on the main thread, once Fyne runs.
+// of the Dock, and at logout closes the window and ends the process, with no return
+// from Fyne's loop. Call it once, on the main thread, when Fyne runs.
 func AdoptWindow(reopened func()) {
 	onReopen = reopened
 	C.confer_adopt_window()

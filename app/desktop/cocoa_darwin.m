@@ -6,6 +6,11 @@
 
 extern void conferReopened(void);
 
+typedef NSApplicationTerminateReply (*ShouldTerminate)(id, SEL, NSApplication *);
+
+// ownShouldTerminate is the method that the delegate came with. systray's has none.
+static ShouldTerminate ownShouldTerminate;
+
 @interface ConferDelegateMethods : NSObject
 @end
 
@@ -16,22 +21,27 @@ extern void conferReopened(void);
 	return NO;
 }
 
-// GLFW answers "cancel" here, which stops a logout or a restart.
+// GLFW's method closes the window, which saves the field being typed in. But it then
+// answers "cancel", which would stop a logout or a restart.
 - (NSApplicationTerminateReply)applicationShouldTerminate:(NSApplication *)app {
+	if (ownShouldTerminate != NULL) {
+		ownShouldTerminate(self, _cmd, app);
+	}
 	return NSTerminateNow;
 }
 
 @end
 
-static void copyMethod(SEL name, Class target) {
+// copyMethod returns the method that it replaced, or NULL.
+static IMP copyMethod(SEL name, Class target) {
 	Method method = class_getInstanceMethod([ConferDelegateMethods class], name);
-	class_replaceMethod(target, name, method_getImplementation(method), method_getTypeEncoding(method));
+	return class_replaceMethod(target, name, method_getImplementation(method), method_getTypeEncoding(method));
 }
 
 static void adopt(const char *delegateClass) {
 	Class target = objc_getClass(delegateClass);
 	copyMethod(@selector(applicationShouldHandleReopen:hasVisibleWindows:), target);
-	copyMethod(@selector(applicationShouldTerminate:), target);
+	ownShouldTerminate = (ShouldTerminate)copyMethod(@selector(applicationShouldTerminate:), target);
 	// Info.plist says so too, but a program that runs outside its bundle has none.
 	[[NSApplication sharedApplication] setActivationPolicy:NSApplicationActivationPolicyAccessory];
 }
