@@ -10,6 +10,7 @@ func init() { commands = append(commands, opinionCommand) }
 
 func opinionCommand() *cobra.Command {
 	var q service.OpinionRequest
+	var timeout timeoutFlag
 	cmd := &cobra.Command{
 		Use:   "opinion PROMPT|-",
 		Short: "Ask another agent; print the answer file's path, then the answer",
@@ -20,7 +21,7 @@ func opinionCommand() *cobra.Command {
 			if q.Prompt, err = readPrompt(cmd, args); err != nil {
 				return err
 			}
-			q.TimeoutSeconds = givenNumber(cmd, "timeout")
+			q.TimeoutSeconds = timeout.seconds(cmd)
 			result, err := localService().Opinion(cmd.Context(), terminalCaller(cmd), q)
 			return printResult(cmd, result, err)
 		},
@@ -32,7 +33,7 @@ func opinionCommand() *cobra.Command {
 	flags.StringVar(&q.OutputDir, "output-dir", "", "folder for the answer file")
 	flags.BoolVar(&q.Inline, "inline", true, "print the answer after its path")
 	flags.BoolVar(&q.Write, "write", false, "let the agent edit files, in a root with agents_may_write")
-	flags.Int("timeout", 0, "seconds (default: timeouts.opinion_seconds)")
+	flags.Var(&timeout, "timeout", "seconds, or a time such as 5m (default: timeouts.opinion_seconds)")
 	return cmd
 }
 

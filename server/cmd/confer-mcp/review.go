@@ -22,6 +22,7 @@ type reviewOptions struct {
 	request            service.ReviewRequest
 	json, sarif, reuse bool
 	failOn             string
+	timeout            timeoutFlag
 }
 
 func reviewCommand() *cobra.Command {
@@ -47,7 +48,7 @@ func reviewCommand() *cobra.Command {
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.BoolVar(&o.sarif, "sarif", false, "print SARIF 2.1.0")
 	flags.StringVar(&o.failOn, "fail-on", "", "exit 2 on a finding of this severity or worse: critical, high, medium or low")
-	flags.Int("timeout", 0, "seconds (default: timeouts.review_seconds)")
+	flags.Var(&o.timeout, "timeout", "seconds, or a time such as 5m (default: timeouts.review_seconds)")
 	cmd.MarkFlagsMutuallyExclusive("staged", "commit", "base")
 	cmd.MarkFlagsMutuallyExclusive("json", "sarif")
 	cmd.MarkFlagsMutuallyExclusive("reuse", "follow-up")
@@ -69,7 +70,8 @@ func (o *reviewOptions) run(cmd *cobra.Command, paths []string) error {
 			return fmt.Errorf("--fail-on: %w", err)
 		}
 	}
-	o.request.Paths, o.request.TimeoutSeconds = paths, givenNumber(cmd, "timeout")
+	o.request.Paths = paths
+	o.request.TimeoutSeconds = o.timeout.seconds(cmd)
 	made, err := localService().ReviewInFull(cmd.Context(), terminalCaller(cmd), o.request, o.reuse)
 	if err != nil {
 		return err

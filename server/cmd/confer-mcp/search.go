@@ -16,11 +16,11 @@ func init() { commands = append(commands, searchCommand) }
 
 func searchCommand() *cobra.Command {
 	var (
-		dir     string
-		top     int
-		asJSON  bool
-		timeout time.Duration
+		dir    string
+		top    int
+		asJSON bool
 	)
+	timeout := timeoutFlag{time.Minute}
 	cmd := &cobra.Command{
 		Use:   "search QUERY|-",
 		Short: "Print the passages that best answer a question, with no model",
@@ -34,14 +34,14 @@ func searchCommand() *cobra.Command {
 				return service.ErrEmptyQuery
 			case top < 1:
 				return errors.New("--top must be at least 1")
-			case timeout <= 0:
+			case timeout.limit <= 0:
 				return errors.New("--timeout must be more than 0, such as 30s")
 			}
 			w, err := localService().Workspace(dir)
 			if err != nil {
 				return err
 			}
-			ctx, cancel := context.WithTimeout(cmd.Context(), timeout)
+			ctx, cancel := context.WithTimeout(cmd.Context(), timeout.limit)
 			defer cancel()
 			result, err := rank.Search(ctx, w, query)
 			if err != nil {
@@ -53,7 +53,7 @@ func searchCommand() *cobra.Command {
 	cmd.Flags().StringVar(&dir, "dir", ".", "the folder")
 	cmd.Flags().IntVar(&top, "top", 10, "how many passages")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print their places as JSON")
-	cmd.Flags().DurationVar(&timeout, "timeout", time.Minute, "stop then, and print the best so far")
+	cmd.Flags().Var(&timeout, "timeout", "seconds, or a time such as 5m; then print the best so far")
 	return cmd
 }
 
