@@ -69,7 +69,7 @@ func TestBadFilesNameTheCauseAndAreLeftAlone(t *testing.T) {
 		`{"version": 2}`:                "update Confer",
 		`{"roots": [{"path": "code"}]}`: "absolute",
 		`{"roots": [{"path": "~", "exclude": ["[a"]}]}`: "glob",
-		`{"chain": ["olama"]}`:                          "not a provider",
+		`{"chain": ["olama"]}`:                          "not a provider; the providers are claude, cloudflare, codex",
 		`{"providers": {"x": {"model": "m"}}}`:          "kind",
 		`{"commands": {"codex": "./codex"}}`:            "absolute",
 		`{"providers": {"ollama": {"parallel": -1}}}`:   "from 1 to 1000",

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -45,7 +46,8 @@ func (s *Settings) validate() error {
 	}
 	for i, name := range s.Chain {
 		if _, ok := s.Providers[name]; !ok {
-			return fmt.Errorf("chain names %q, which is not a provider", name)
+			providers := slices.Sorted(maps.Keys(s.Providers))
+			return fmt.Errorf("chain names %q, which is not a provider; the providers are %s", name, strings.Join(providers, ", "))
 		}
 		if slices.Index(s.Chain, name) < i {
 			return fmt.Errorf("chain names %q twice", name)

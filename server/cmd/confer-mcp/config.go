@@ -20,7 +20,7 @@ func configCommand() *cobra.Command {
 		return printJSON(cmd, settings)
 	}
 	set := &cobra.Command{
-		Use: "set KEY VALUE", Short: "Change a setting", Args: cobra.ExactArgs(2),
+		Use: "set KEY VALUE", Short: "Change a setting", Args: needsArgs(2),
 		Example: "  confer-mcp config set providers.mimo.enabled true\n  confer-mcp config set chain ollama,codex\n" +
 			`  confer-mcp config set providers.team '{"kind": "openai", "url": "http://10.0.0.5:8000/v1", "model": "coder"}'`,
 		RunE: func(cmd *cobra.Command, args []string) error { return setSetting(cmd, args[0], args[1]) },
@@ -34,7 +34,7 @@ func configCommand() *cobra.Command {
 			RunE: func(cmd *cobra.Command, _ []string) error { return printText(cmd, config.Path()) },
 		},
 		&cobra.Command{
-			Use: "unset KEY", Short: "Return a setting to its default", Args: cobra.ExactArgs(1),
+			Use: "unset KEY", Short: "Return a setting to its default", Args: needsArgs(1),
 			RunE: func(_ *cobra.Command, args []string) error { return config.Unset(args[0]) },
 		},
 		&cobra.Command{

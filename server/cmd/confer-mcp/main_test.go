@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tidwall/gjson"
+
 	"confer/server/testkit"
 )
 
@@ -23,6 +25,24 @@ func TestEveryCommandReadsTimeoutAlike(t *testing.T) {
 		refuses(t, h, command+" --timeout 0", "is 0, and must be")
 		refuses(t, h, command+" --timeout soon", "give seconds, or a time such as")
 	}
+}
+
+func TestAWrongNumberOfArgumentsShowsTheForm(t *testing.T) {
+	h := testkit.NewHome(t)
+	refuses(t, h, "config set chain ollama codex", "the form is: confer-mcp config set KEY VALUE\n")
+	refuses(t, h, "roots add", "the form is: confer-mcp roots add DIR\n")
+	refuses(t, h, "runs show", "the form is: confer-mcp runs show ID\n")
+}
+
+func TestRunsAreListedAndNamedAsElsewhere(t *testing.T) {
+	h := testkit.NewHome(t)
+	h.Run("ask", "why")
+	listed := h.Run("runs", "list", "--json").Stdout
+	id := gjson.Get(listed, "runs.0.id").Str
+	if id == "" || listed != h.Run("runs", "--json").Stdout {
+		t.Fatalf("runs list gave:\n%s", listed)
+	}
+	refuses(t, h, "runs cancel answers/"+id+".md", id+" is not running")
 }
 
 func refuses(t *testing.T, h *testkit.Home, command, want string) {

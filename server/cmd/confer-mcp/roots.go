@@ -17,7 +17,7 @@ func init() { commands = append(commands, rootsCommand) }
 
 func rootsCommand() *cobra.Command {
 	list := &cobra.Command{Use: "list", Short: "List the allowed roots, each with its source", Args: cobra.NoArgs, RunE: listRoots}
-	remove := &cobra.Command{Use: "remove DIR", Short: "Take a folder out of the settings", Args: cobra.ExactArgs(1), RunE: removeRoot}
+	remove := &cobra.Command{Use: "remove DIR", Short: "Take a folder out of the settings", Args: needsArgs(1), RunE: removeRoot}
 	cmd := &cobra.Command{Use: "roots", Short: "List or change the folders that providers may read", Args: cobra.NoArgs, RunE: listRoots}
 	cmd.AddCommand(list, addRootCommand(), remove)
 	return cmd
@@ -32,7 +32,7 @@ func addRootCommand() *cobra.Command {
   confer-mcp roots add . --exclude 'customers/**' --exclude '*.csv'
   confer-mcp roots add . --include 'vendor/ours/**'
   confer-mcp roots add --agents-may-write=false .`,
-		Args: cobra.ExactArgs(1),
+		Args: needsArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if given.Path, err = filepath.Abs(config.ExpandHome(args[0])); err != nil {
 				return err

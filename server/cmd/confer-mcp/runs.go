@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"confer/server/activity"
+	"confer/server/answer"
 	"confer/server/runs"
 	"confer/server/workspace"
 )
@@ -16,9 +17,15 @@ import (
 func init() { commands = append(commands, runsCommand) }
 
 func runsCommand() *cobra.Command {
+	cmd := listRunsCommand("runs")
+	cmd.AddCommand(listRunsCommand("list"), showRunCommand(), cancelRunCommand(), undoRunCommand())
+	return cmd
+}
+
+func listRunsCommand(name string) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
-		Use:   "runs",
+		Use:   name,
 		Short: "List the recent and running calls of every server",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
@@ -35,18 +42,23 @@ func runsCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print every record as JSON")
-	cmd.AddCommand(&cobra.Command{
-		Use: "cancel ID", Short: "Stop a running call", Args: cobra.ExactArgs(1),
-		RunE: func(_ *cobra.Command, args []string) error { return runs.Cancel(args[0]) },
-	}, showRunCommand(), undoRunCommand())
 	return cmd
+}
+
+func cancelRunCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "cancel ID",
+		Short: "Stop a running call",
+		Args:  needsArgs(1),
+		RunE:  func(_ *cobra.Command, args []string) error { return runs.Cancel(answer.ID(args[0])) },
+	}
 }
 
 func undoRunCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "undo ID",
 		Short: "Put back the files that a write job changed, except those changed since",
-		Args:  cobra.ExactArgs(1),
+		Args:  needsArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			files, err := activity.Undo(cmd.Context(), args[0])
 			if err != nil {

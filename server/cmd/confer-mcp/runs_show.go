@@ -20,7 +20,7 @@ func showRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "show ID",
 		Short: "Show one run: each attempt with its cause, and which files went to whom",
-		Args:  cobra.ExactArgs(1),
+		Args:  needsArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			details, err := activity.Get(args[0])
 			if err != nil {

@@ -15,6 +15,16 @@ import (
 	"confer/server/workspace"
 )
 
+// needsArgs refuses any other number of arguments, and shows the command's form.
+func needsArgs(count int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) != count {
+			return fmt.Errorf("the form is: %s %s", cmd.Parent().CommandPath(), cmd.Use)
+		}
+		return nil
+	}
+}
+
 func needsPrompt(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return fmt.Errorf(`give the words, as in: confer-mcp %s "how does login work?"; or - to read them from stdin`, cmd.Name())
