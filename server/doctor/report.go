@@ -14,6 +14,7 @@ import (
 	"confer/server/clientconfig"
 	"confer/server/config"
 	"confer/server/provider"
+	"confer/server/provider/agent"
 	"confer/server/provider/suggest"
 	"confer/server/service"
 )
@@ -58,13 +59,13 @@ func NewReport(settings *config.Settings, settingsErr error, checks []provider.H
 	default:
 		r.judgeProviders(settings)
 	}
-	r.addProviderFixes()
+	r.addProviderFixes(settings)
 	r.ModelAdvice = r.adviseOnModel()
 	return r
 }
 
 // addProviderFixes puts last the providers that are off, which is no fault.
-func (r *Report) addProviderFixes() {
+func (r *Report) addProviderFixes(settings *config.Settings) {
 	var off []provider.Health
 	for _, check := range r.Checks {
 		switch {
@@ -79,8 +80,15 @@ func (r *Report) addProviderFixes() {
 		}
 	}
 	for _, check := range off {
-		r.addFix(check.Name, check.Fix, check.Command)
+		if !isKnownToRefuse(settings, check.Name) {
+			r.addFix(check.Name, check.Fix, check.Command)
+		}
 	}
+}
+
+// isKnownToRefuse reports whether switching a provider on would only make it fail.
+func isKnownToRefuse(settings *config.Settings, name string) bool {
+	return settings != nil && agent.Warning(settings.Providers[name]) != ""
 }
 
 func (r *Report) adviseOnModel() string {

@@ -28,3 +28,14 @@ func TestTheModelAdviceAgreesWithTheChecks(t *testing.T) {
 		}
 	}
 }
+
+func TestSwitchingOnIsAdvisedOnlyWhereItCanHelp(t *testing.T) {
+	var checks []provider.Health
+	for _, name := range []string{"mimo", "nvidia"} {
+		checks = append(checks, provider.Health{Name: name, Status: provider.Off, Fix: "Switch on " + name})
+	}
+	fixes := NewReport(config.Defaults(), nil, checks).Fixes
+	if len(fixes) != 1 || fixes[0].Text != "Switch on nvidia" {
+		t.Errorf("got %+v", fixes)
+	}
+}

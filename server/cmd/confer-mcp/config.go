@@ -21,7 +21,7 @@ func configCommand() *cobra.Command {
 	}
 	set := &cobra.Command{
 		Use: "set KEY VALUE", Short: "Change a setting", Args: needsArgs(2),
-		Example: "  confer-mcp config set providers.mimo.enabled true\n  confer-mcp config set chain ollama,codex\n" +
+		Example: "  confer-mcp config set providers.ollama.model qwen3.5:9b\n  confer-mcp config set chain ollama,codex\n" +
 			`  confer-mcp config set providers.team '{"kind": "openai", "url": "http://10.0.0.5:8000/v1", "model": "coder"}'`,
 		RunE: func(cmd *cobra.Command, args []string) error { return setSetting(cmd, args[0], args[1]) },
 	}
