@@ -54,31 +54,32 @@ type layout struct {
 
 func newLayout(roots []Root) layout {
 	own := ownZones(roots)
-	l := layout{zones: own}
+	var linked []zone
+	var restricted []gitdir.Repository
 	for _, z := range own {
-		if z.root.restricts() {
-			l.zones = append(l.zones, linkedZones([]zone{z}, linksIn(z.dir))...)
-		}
-	}
-	for _, z := range l.zones {
 		if !z.root.restricts() {
 			continue
 		}
-		for _, repo := range checkoutsAround(z.dir) {
-			repo.CommonDir = resolveAbsent(repo.CommonDir)
-			l.restricted = append(l.restricted, repo)
-		}
+		entries, _ := os.ReadDir(z.dir)
+		linked = append(linked, linkedZones([]zone{z}, linksIn(z.dir, entries))...)
+		restricted = append(restricted, checkoutsAround(z.dir, entries)...)
 	}
-	return l
+	for _, z := range linked {
+		entries, _ := os.ReadDir(z.dir)
+		restricted = append(restricted, checkoutsAround(z.dir, entries)...)
+	}
+	for i, repo := range restricted {
+		restricted[i].CommonDir = resolveAbsent(repo.CommonDir)
+	}
+	return layout{zones: append(own, linked...), restricted: restricted}
 }
 
-// checkoutsAround returns the checkout that holds dir, and those that stand directly in it.
-func checkoutsAround(dir string) []gitdir.Repository {
+// checkoutsAround returns the checkout that holds dir, and those among its entries.
+func checkoutsAround(dir string, entries []os.DirEntry) []gitdir.Repository {
 	var repos []gitdir.Repository
 	if repo, ok := gitdir.Find(dir); ok {
 		repos = append(repos, repo)
 	}
-	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !entry.IsDir() {
 			continue
@@ -165,9 +166,8 @@ func linkedZones(zones []zone, paths []string) []zone {
 
 // linksIn lists the entries of dir that may be links. A junction on Windows is
 // neither a folder nor a regular file.
-func linksIn(dir string) []string {
+func linksIn(dir string, entries []os.DirEntry) []string {
 	var links []string
-	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if !entry.IsDir() && !entry.Type().IsRegular() {
 			links = append(links, filepath.Join(dir, entry.Name()))
