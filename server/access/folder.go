@@ -58,9 +58,9 @@ func FolderOf(w *workspace.Workspace, localOnly bool) Folder {
 // openViews opens only the views that can be used, and shares one where both
 // would be the same, since a job ranks each view that it uses anew.
 func (f *Folder) openViews(p *Policy) (err error) {
-	f.local, err = workspace.Open(f.rules(f.isLocalOnly() || p.anyLocalOnly()))
+	f.local, err = workspace.Open(f.rules(!f.AdmitsRemote() || p.anyLocalOnly()))
 	f.remote = f.local
-	if err == nil && !f.isLocalOnly() && p.anyLocalOnly() {
+	if err == nil && f.AdmitsRemote() && p.anyLocalOnly() {
 		f.remote, err = workspace.Open(f.rules(false))
 	}
 	return err
@@ -111,8 +111,6 @@ func (f Folder) Dir() string {
 // AdmitsRemote reports whether a provider that is not local may be asked.
 func (f Folder) AdmitsRemote() bool { return f.remoteRefusal == nil }
 
-func (f Folder) isLocalOnly() bool { return f.remoteRefusal != nil }
-
 // Grant returns what the named provider may see. For one that is not local it
 // may fail with ErrLocalOnly, ErrNowExcluded or ErrUnknownFolder.
 func (f Folder) Grant(provider string, local bool) (*Grant, error) {
@@ -120,7 +118,7 @@ func (f Folder) Grant(provider string, local bool) (*Grant, error) {
 	switch {
 	case local:
 		grant.workspace = f.local
-	case f.isLocalOnly():
+	case !f.AdmitsRemote():
 		return nil, f.remoteRefusal
 	}
 	return grant, nil
@@ -130,7 +128,7 @@ func (f Folder) Grant(provider string, local bool) (*Grant, error) {
 // model runs, so it counts as not local. Of a local-only folder it may learn only
 // the places to look at: see Grant.PlacesOnly.
 func (f Folder) ForCaller() *Grant {
-	return &Grant{folder: f, workspace: f.remote, placesOnly: f.isLocalOnly()}
+	return &Grant{folder: f, workspace: f.remote, placesOnly: !f.AdmitsRemote()}
 }
 
 // ForUser returns the folder for the user's own eyes, as a local provider sees it.
@@ -149,7 +147,7 @@ type SharedView struct {
 // them, since choosing providers can take a request.
 func (f Folder) SharedBy(grants func() []*Grant) SharedView {
 	if f.local == f.remote {
-		return SharedView{folder: f, forLocal: f.isLocalOnly()}
+		return SharedView{folder: f, forLocal: !f.AdmitsRemote()}
 	}
 	all := grants()
 	anyRemote := slices.ContainsFunc(all, func(g *Grant) bool { return g == nil || !g.to.local })
@@ -173,8 +171,11 @@ func (v SharedView) LocalOnly() bool { return v.forLocal && v.folder.holdsLocalC
 // holdsLocalCode reports whether a local provider's view has any local-only part,
 // as far as the call has explored it.
 func (f Folder) holdsLocalCode() bool {
-	if f.isLocalOnly() || f.lease == nil || f.lease.decided.files == nil {
-		return f.isLocalOnly()
+	if !f.AdmitsRemote() {
+		return true
+	}
+	if f.lease == nil || f.lease.decided.files == nil {
+		return false
 	}
 	seen := append(slices.Collect(maps.Values(f.lease.checkoutsMet())), *f.lease.decided.files)
 	return slices.ContainsFunc(seen, allowance.holdsLocalCode)
