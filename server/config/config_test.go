@@ -68,7 +68,7 @@ func TestBadFilesNameTheCauseAndAreLeftAlone(t *testing.T) {
 		`null`:                          "must be an object",
 		`{"version": 2}`:                "update Confer",
 		`{"roots": [{"path": "code"}]}`: "absolute",
-		`{"roots": [{"path": "~", "exclude": ["[a"]}]}`: "glob",
+		`{"roots": [{"path": "~", "exclude": ["[a"]}]}`: "Check its brackets",
 		`{"chain": ["olama"]}`:                          "not a provider; the providers are claude, cloudflare, codex",
 		`{"providers": {"x": {"model": "m"}}}`:          "kind",
 		`{"commands": {"codex": "./codex"}}`:            "absolute",

@@ -74,8 +74,11 @@ func (r Root) validate() error {
 		return fmt.Errorf("the root %q must be an absolute path, or start with ~", r.Path)
 	}
 	for _, glob := range slices.Concat(r.Exclude, r.Include) {
-		if strings.TrimSpace(glob) == "" || !doublestar.ValidatePattern(glob) {
+		if strings.TrimSpace(glob) == "" {
 			return fmt.Errorf("the root %q has a glob that is not valid: %q", r.Path, glob)
+		}
+		if !doublestar.ValidatePattern(glob) {
+			return fmt.Errorf("the root %q has a glob that is not valid: %q. Check its brackets, braces and backslashes", r.Path, glob)
 		}
 	}
 	return nil
