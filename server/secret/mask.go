@@ -2,9 +2,9 @@
 // system's keyring.
 //
 // A secret is known in one of two ways. Private keys, vendors' tokens and the
-// passwords in URLs have a format of their own. Any other value is masked if it
-// looks like a secret and stands near a telling name, such as DB_PASSWORD or
-// apiKey. No language is parsed, so the syntax between the two does not matter.
+// passwords in URLs and Oracle's logons have a format of their own. Any other value
+// is masked if it looks like a secret and stands near a telling name, such as
+// DB_PASSWORD. No language is parsed, so the syntax between the two does not matter.
 // named.go has that rule; name.go, shape.go and walk.go give it its three inputs.
 //
 // Masking keeps every line at its number, changes nothing outside the secrets,
@@ -58,6 +58,7 @@ func Find(text string) []Span {
 	s.findTokens()
 	s.findLoneToken()
 	s.findURLPasswords()
+	s.findOracleLogons()
 	s.findNamedSecrets()
 	return merge(s.found)
 }

@@ -152,7 +152,7 @@ func TestMaskingKeepsLines(t *testing.T) {
 		"\n", "\r\n", " ", `\`, `\n`, `"`, "=", ":", "@", "%", ",", "://", "a", "password", "token", "ghp_", "eyJ", random, random[:9],
 		"-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----", "Private-Lines:",
 		"\r", "\t", "'", "(", ")", "|", "-", "+", "<", ">", "%3D", " -u ", " -p", "login", "value", "secrets", "kind: Secret", "data:", `"data":{`,
-		"INSERT INTO t ", " VALUES ", "@tcp(", "Otter4471!",
+		"INSERT INTO t ", " VALUES ", "@tcp(", "Otter4471!", "sqlplus ", "a/", "/",
 	})
 	rapid.Check(t, func(t *rapid.T) { checkSpans(t, strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")) })
 }
@@ -172,7 +172,7 @@ func BenchmarkMask(b *testing.B) {
 	for _, unit := range []string{
 		"\tif err := server.ListenAndServe(ctx, address); err != nil {\n", random, "sk-a-", "eyJ-", "a1=", "://a:", "password=", "secret=\"", "a1234567890123456%",
 		"-----BEGIN PRIVATE KEY-----", "-----END PRIVATE KEY-----\n", "Private-Lines:", "MIIEowIBAAKCAQEA=", "token=a1b2c3d4e5f6g7h8%",
-		"key,", "pw\n", "secrets:\n ", "kind: Secret\n", `"kind":"Secret"{`, "INTO t (pw) VALUES (", "a,password\n", "token:\r",
+		"key,", "pw\n", "secrets:\n ", "kind: Secret\n", `"kind":"Secret"{`, "INTO t (pw) VALUES (", "a,password\n", "token:\r", "db a/b@c ", "a/", `a/"`,
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(unit[:min(len(unit), 16)], func(b *testing.B) {
