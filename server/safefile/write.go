@@ -21,8 +21,8 @@ import (
 	"github.com/moby/sys/atomicwriter"
 )
 
-// WriteFile is Replace for a file that stays. A link stays a link, the owner
-// stays, and the copies that killed writers left beside the file are removed.
+// WriteFile is Replace for a file that stays. A link stays a link, the Attributes
+// stay, and the copies that killed writers left beside the file are removed.
 func WriteFile(path string, data []byte) error {
 	target, err := filepath.EvalSymlinks(path)
 	if err == nil {
@@ -30,14 +30,31 @@ func WriteFile(path string, data []byte) error {
 	} else if _, err := os.Readlink(path); err == nil {
 		return fmt.Errorf("%s is a link to a file that does not exist", path)
 	}
-	old, _ := os.Stat(path) // nil for a new file
+	if err := replaceKeepingAttributes(path, data); err != nil {
+		return err
+	}
+	removeLeftCopies(path)
+	return nil
+}
+
+func replaceKeepingAttributes(path string, data []byte) error {
+	old, err := os.Stat(path)
+	if err != nil {
+		return Replace(path, data)
+	}
+	attributes, err := ReadAttributes(path, old)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
 	if err := Replace(path, data); err != nil {
 		return err
 	}
-	if old != nil {
-		KeepOwner(path, old)
+	// The new text is in place by now, so no failure below may say that it is not.
+	file, err := os.Open(path)
+	if err == nil {
+		_ = attributes.Apply(file)
+		_ = file.Close()
 	}
-	removeLeftCopies(path)
 	return nil
 }
 

@@ -102,28 +102,31 @@ func (w *Workspace) swapIfUnchanged(ctx context.Context, root *os.Root, edit rec
 	return root.Rename(path.Base(temporaryPath(edit)), name)
 }
 
-// writeLike makes a new file with the mode of the one that it will replace.
+// writeLike makes a new file with the attributes of the one that it will replace.
 func writeLike(root *os.Root, name, replaced string, data []byte) error {
-	mode := fs.FileMode(0o666)
 	old, err := root.Lstat(replaced)
-	hasOld := err == nil
-	if hasOld {
-		mode = old.Mode().Perm()
+	if err != nil {
+		return writeNew(root, name, 0o666, data, func(*os.File) error { return nil })
 	}
-	if mode&0o200 == 0 {
+	if old.Mode()&0o200 == 0 {
 		return errors.New("the file is read-only")
 	}
+	attributes, err := safefile.ReadAttributes(filepath.Join(root.Name(), replaced), old)
+	if err != nil {
+		return err
+	}
+	// The file stays private until it has the old one's group and access list.
+	return writeNew(root, name, 0o600, data, attributes.Apply)
+}
+
+// writeNew makes a file, and calls finish between writing it and closing it.
+func writeNew(root *os.Root, name string, mode fs.FileMode, data []byte, finish func(*os.File) error) error {
 	out, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}
-	if hasOld {
-		// In a container that runs as root, the file would otherwise be lost to its user.
-		safefile.KeepOwner(out.Name(), old)
-		_ = out.Chmod(mode) // undoes the umask, on disks that have modes
-	}
 	_, err = out.Write(data)
-	return errors.Join(err, out.Sync(), out.Close())
+	return errors.Join(err, finish(out), out.Sync(), out.Close())
 }
 
 // lock waits for the folder's lock, which ends with its process at the latest.
