@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -65,6 +66,10 @@ func TestRewritingEqualsEncodingTheNewText(t *testing.T) {
 		before, after := "é\n"+texts.Draw(t, "before"), texts.Draw(t, "after")
 		for name, encode := range encodings {
 			got, err := rewrite([]byte(encode(before)), func(string) (string, error) { return after, nil })
+			// In a file that is not UTF-8, only what concerns ASCII alone is sure to be written.
+			if name == "Latin-1" && (errors.Is(err, errEncoding) || errors.Is(err, errHalfCharacter)) {
+				continue
+			}
 			if string(got) != encode(after) {
 				t.Fatalf("%s: got %q, %v", name, got, err)
 			}
@@ -110,7 +115,7 @@ func FuzzRewrite(f *testing.F) {
 			return // a tool's arguments are JSON
 		}
 		same, err := rewrite(raw, func(text string) (string, error) { return text, nil })
-		if err == nil && !bytes.Equal(same, raw) && !bytes.Contains(toUTF8(raw), []byte(utf8BOM)) {
+		if err == nil && !bytes.Equal(same, raw) {
 			t.Errorf("no edit turns %q into %q", raw, same)
 		}
 		_, _ = rewrite(raw, func(text string) (string, error) { return strings.ReplaceAll(text, old, replacement), nil })

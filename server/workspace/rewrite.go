@@ -10,7 +10,11 @@ import (
 var errMask = errors.New("the change would overwrite, copy or uncover what " + secret.Marker +
 	" stands for: use edit_file on the text before or after it, and leave the secret to the user")
 
-func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+// withLF turns a model's CRLF into LF, which stands for the file's own line end.
+// Nobody writes two CRs out of habit, so such a line end stays as it was given.
+func withLF(text string) string {
+	return strings.NewReplacer("\r\r\n", "\r\r\n", "\r\n", "\n").Replace(text)
+}
 
 func newFile(content string) ([]byte, error) {
 	if strings.Contains(content, secret.Marker) {
@@ -33,7 +37,7 @@ func rewrite(raw []byte, edit func(masked string) (string, error)) ([]byte, erro
 	if err != nil {
 		return nil, err
 	}
-	wanted = strings.TrimPrefix(wanted, utf8BOM)
+	wanted = strings.TrimLeft(wanted, utf8BOM) // The file keeps the marks that it has.
 	if strings.Contains(wanted, "\x00") {
 		return nil, ErrBinary
 	}

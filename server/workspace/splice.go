@@ -8,11 +8,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
-	"golang.org/x/text/encoding/charmap"
 )
 
 var (
-	errEncoding    = errors.New("the file is not UTF-8, and may not hold the new text: use only ASCII in what you change, and edit_file for one place at a time")
+	errEncoding = errors.New("the file is not UTF-8, and its encoding is not known, so only ASCII can be written to it: " +
+		"use edit_file for one place at a time, and leave other text to the user")
+	errHalfCharacter = errors.New("the file is not UTF-8, and the change may cut one of its characters in two: " +
+		"replace the whole word with ASCII, or leave it to the user")
 	errDamagedWide = errors.New("the file is damaged UTF-16, and writing would lose bytes")
 )
 
@@ -22,9 +24,9 @@ var (
 // were. So nothing is encoded again that stays the same. Such a line keeps its bytes,
 // and so do both ends of a line that changes.
 func splice(raw []byte, before, after string) ([]byte, error) {
-	body := toUTF8(raw)
-	s := newSplicer(body)
+	marks, body := cutMarks(raw)
 	oldLines := splitLines(body, before)
+	s := &splicer{out: slices.Clone(marks), lineEnd: usualLineEnd(oldLines), isUTF8: utf8.Valid(body)}
 	newLines := slices.Collect(strings.Lines(after))
 	next := 0
 	for _, hunk := range lcs.DiffLines(slices.Collect(strings.Lines(before)), newLines) {
@@ -38,57 +40,57 @@ func splice(raw []byte, before, after string) ([]byte, error) {
 
 	wide := wideEncoding(raw)
 	if wide == nil {
-		byteOrderMark := raw[:len(raw)-len(body)]
-		return slices.Concat(byteOrderMark, s.out), nil
+		return s.out, nil
 	}
-	if again, _ := wide.NewEncoder().Bytes(body); !bytes.Equal(again, raw) {
+	again, _ := wide.NewEncoder().Bytes(slices.Concat(marks, body))
+	if !bytes.Equal(again, raw) {
 		return nil, errDamagedWide
 	}
 	return wide.NewEncoder().Bytes(s.out)
 }
 
-// A storedLine is a line with its end, as the file has it and as it decodes.
+// A storedLine is a line as the file has it, and as it decodes.
 type storedLine struct {
-	raw  []byte
-	text string
+	content, end []byte
+	text         string // with its end
 }
 
 func splitLines(body []byte, text string) []storedLine {
-	lineEnd := "\n"
-	if foreignLineEnd(body) == "\r" {
-		lineEnd = "\r"
-	}
-	rawLines := bytes.SplitAfter(body, []byte(lineEnd))
+	last := lineBreak(body)
+	rawLines := bytes.SplitAfter(body, last)
 	var lines []storedLine
 	for line := range strings.Lines(text) {
-		lines = append(lines, storedLine{raw: rawLines[len(lines)], text: line})
+		content, end := cutLineEnd(rawLines[len(lines)], last)
+		lines = append(lines, storedLine{content: content, end: end, text: line})
 	}
 	return lines
+}
+
+// usualLineEnd returns the end that most lines have, which new lines get.
+func usualLineEnd(lines []storedLine) []byte {
+	usual := []byte("\n")
+	counts := map[string]int{}
+	for _, line := range lines {
+		counts[string(line.end)]++
+		if len(line.end) > 0 && counts[string(line.end)] > counts[string(usual)] {
+			usual = line.end
+		}
+	}
+	return usual
 }
 
 // A splicer builds a file's new bytes, giving new text the file's own form.
 type splicer struct {
 	out     []byte
-	lineEnd string // that of most lines
-	// isUTF8 and isLatin1 say how the file was decoded. When neither is set it was
-	// partly one and partly the other, as multi-byte encodings are by chance.
-	isUTF8, isLatin1 bool
-}
-
-func newSplicer(body []byte) *splicer {
-	s := &splicer{lineEnd: "\n", isUTF8: utf8.Valid(body)}
-	foreign := foreignLineEnd(body)
-	if 2*bytes.Count(body, []byte(foreign)) > bytes.Count(body, []byte("\n")) {
-		s.lineEnd = foreign
-	}
-	hasUTF8 := bytes.ContainsFunc(body, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError })
-	s.isLatin1 = !s.isUTF8 && !hasUTF8
-	return s
+	lineEnd []byte
+	// isUTF8 is false for a file in an encoding that only its author knows.
+	isUTF8 bool
 }
 
 func (s *splicer) keep(lines []storedLine) {
 	for _, line := range lines {
-		s.out = append(s.out, line.raw...)
+		s.out = append(s.out, line.content...)
+		s.out = append(s.out, line.end...)
 	}
 }
 
@@ -115,33 +117,49 @@ func (s *splicer) replace(old []storedLine, lines []string) error {
 
 // addLike adds a line, with the bytes of model wherever its ends are the same.
 func (s *splicer) addLike(model storedLine, text string) error {
-	start, end, insert := difference(model.text, text)
-	encoded, err := s.encode(insert)
-	s.out = append(s.out, model.raw[:rawOffset(model.raw, start)]...)
-	s.out = append(s.out, encoded...)
-	s.out = append(s.out, model.raw[rawOffset(model.raw, end):]...)
-	return err
+	content, lineEnd := cutLineEnd([]byte(text), []byte("\n"))
+	start, end, insert := difference(strings.TrimSuffix(model.text, "\n"), string(content))
+	start = rawOffset(model.content, start)
+	end = rawOffset(model.content, end)
+	if !s.isUTF8 && !isASCII(insert) {
+		return errEncoding
+	}
+	if !s.isUTF8 && mayCutCharacter(model.content, start, end) {
+		return errHalfCharacter
+	}
+	s.out = append(s.out, model.content[:start]...)
+	s.out = append(s.out, insert...)
+	s.out = append(s.out, model.content[end:]...)
+	s.out = append(s.out, s.endLike(model, lineEnd)...)
+	return nil
 }
 
-func (s *splicer) encode(text string) (string, error) {
-	text = strings.ReplaceAll(text, "\n", s.lineEnd)
-	if s.isUTF8 || isASCII(text) {
-		return text, nil
+// endLike returns the bytes for a line's end. A plain LF stands for the file's own.
+func (s *splicer) endLike(model storedLine, given []byte) []byte {
+	switch {
+	case string(given) != "\n":
+		return given
+	case len(model.end) > 0:
+		return model.end
 	}
-	encoded, err := charmap.Windows1252.NewEncoder().String(text)
-	if err != nil || !s.isLatin1 {
-		return "", errEncoding
-	}
-	return encoded, nil
+	return s.lineEnd
 }
 
-// rawOffset undoes what dropping CRs and repairing stray bytes did to an offset.
+// mayCutCharacter reports whether replacing a range of a line could leave half a
+// character. In Shift-JIS, GBK and Big5, a byte above ASCII may start a pair whose
+// second byte is any from @ up, and so looks like a letter or a backslash.
+func mayCutCharacter(line []byte, start, end int) bool {
+	isWithinPair := func(at int, lowestSecond byte) bool {
+		return at > 0 && at < len(line) && line[at-1] >= utf8.RuneSelf && line[at] >= lowestSecond
+	}
+	// A second byte that is ASCII can stand alone, and then reads as the model meant it.
+	return isWithinPair(start, '@') || isWithinPair(end, utf8.RuneSelf)
+}
+
+// rawOffset undoes what repairing stray bytes did to an offset.
 func rawOffset(raw []byte, decoded int) int {
 	at := 0
 	for decoded > 0 {
-		if bytes.HasPrefix(raw[at:], []byte("\r\n")) {
-			at++
-		}
 		r, size := nextRune(raw[at:])
 		at += size
 		decoded -= utf8.RuneLen(r)

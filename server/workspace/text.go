@@ -63,26 +63,62 @@ func decode(raw []byte) ([]byte, error) {
 		text = repairStrayBytes(text)
 	}
 	if bytes.IndexByte(text, '\r') >= 0 {
-		text = bytes.ReplaceAll(text, []byte(foreignLineEnd(text)), []byte("\n"))
+		text = withPlainLineEnds(text)
 	}
 	return text, nil
 }
 
-// foreignLineEnd returns what ends lines in text besides LF. A lone CR does so
-// only where there is no LF, since compilers and git do not count it.
-func foreignLineEnd(text []byte) string {
-	if bytes.IndexByte(text, '\n') < 0 {
-		return "\r"
+// withPlainLineEnds returns a copy of text in which every line end is LF.
+func withPlainLineEnds(text []byte) []byte {
+	plain := make([]byte, 0, len(text))
+	last := lineBreak(text)
+	for line := range bytes.SplitAfterSeq(text, last) {
+		content, end := cutLineEnd(line, last)
+		plain = append(plain, content...)
+		if len(end) > 0 {
+			plain = append(plain, '\n')
+		}
 	}
-	return "\r\n"
+	return plain
 }
 
-// toUTF8 removes a byte order mark and undoes the encoding that it names.
+// lineBreak returns the last byte of text's line ends. A lone CR ends a line only
+// where there is no LF, since compilers and git do not count it.
+func lineBreak(text []byte) []byte {
+	if bytes.IndexByte(text, '\n') < 0 {
+		return []byte("\r")
+	}
+	return []byte("\n")
+}
+
+// cutLineEnd splits a line from its end, if it has one. That takes in all the CRs
+// before an LF, since a file that was converted twice has two.
+func cutLineEnd(line, lineBreak []byte) (content, end []byte) {
+	content, hasEnd := bytes.CutSuffix(line, lineBreak)
+	if hasEnd {
+		content = bytes.TrimRight(content, "\r")
+	}
+	return content, line[len(content):]
+}
+
+// toUTF8 undoes the encoding that a byte order mark names, and removes the mark.
 func toUTF8(raw []byte) []byte {
-	if wide := wideEncoding(raw); wide != nil {
+	_, body := cutMarks(raw)
+	return body
+}
+
+// cutMarks is toUTF8, and also returns the marks that UTF-16's encoder does not
+// write by itself. A tool that adds one blindly leaves a file with several.
+func cutMarks(raw []byte) (marks, body []byte) {
+	wide := wideEncoding(raw)
+	if wide != nil {
 		raw, _ = wide.NewDecoder().Bytes(raw)
 	}
-	return bytes.TrimPrefix(raw, []byte(utf8BOM))
+	body = raw
+	for bytes.HasPrefix(body, []byte(utf8BOM)) {
+		body = body[len(utf8BOM):]
+	}
+	return raw[:len(raw)-len(body)], body
 }
 
 // wideEncoding returns the UTF-16 that raw's byte order mark names, or nil.

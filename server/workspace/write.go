@@ -39,6 +39,9 @@ func (w *Workspace) writeFile(ctx context.Context, args writeArguments) (Excerpt
 
 func (w *Workspace) editFile(ctx context.Context, args editArguments) (Excerpt, error) {
 	old := withLF(args.Old)
+	if strings.Contains(old, "\r\n") { // The text that it is looked for in has no such ends.
+		old = string(withPlainLineEnds([]byte(old)))
+	}
 	replaceOnce := func(text string) (string, error) {
 		at := strings.Index(text, old)
 		switch {

@@ -24,24 +24,91 @@ func writable(t *testing.T, content files) (*Workspace, string) {
 
 func TestWritingKeepsEncodingAndLineEnds(t *testing.T) {
 	for name, encode := range encodings {
+		added := "new €"
+		if name == "Latin-1" {
+			added = "new"
+		}
 		w, dir := writable(t, files{"a": encode("café\nold\nend\n")})
-		call(t, w, "edit_file", args{"path": "a", "old": "é\nold", "new": "é\nnew €\nmore"})
-		if got := content(dir, "a"); got != encode("café\nnew €\nmore\nend\n") {
+		call(t, w, "edit_file", args{"path": "a", "old": "é\nold", "new": "é\n" + added + "\nmore"})
+		if got := content(dir, "a"); got != encode("café\n"+added+"\nmore\nend\n") {
 			t.Errorf("%s after edit_file: %q", name, got)
 		}
-		call(t, w, "write_file", args{"path": "a", "content": "é\r\nall\n"})
-		if got := content(dir, "a"); got != encode("é\nall\n") {
+		call(t, w, "write_file", args{"path": "a", "content": "café\r\nall\n"})
+		if got := content(dir, "a"); got != encode("café\nall\n") {
 			t.Errorf("%s after write_file: %q", name, got)
 		}
 	}
-	w, dir := writable(t, files{"mixed": "a\r\nb\nc é \xe9\r\n", "latin": "\xe9b"})
+	w, dir := writable(t, files{"mixed": "a\r\nb\nc é \xe9\r\n"})
 	call(t, w, "edit_file", args{"path": "mixed", "old": "a\nb\nc", "new": "A\nb\nC"})
 	if got := content(dir, "mixed"); got != "A\r\nb\nC é \xe9\r\n" {
 		t.Errorf("mixed: %q", got)
 	}
-	for path, unfit := range map[string]string{"latin": "世", "mixed": "é"} {
-		if _, err := try(t, w, "edit_file", args{"path": path, "old": "b", "new": unfit}); !errors.Is(err, errEncoding) {
-			t.Errorf("%s: %v", path, err)
+}
+
+func TestBytesThatCannotBeKnownAreNotWritten(t *testing.T) {
+	const shiftJIS, cp1251 = "x = \"\x83\x52\x95\x5c\x82\xa9\" // old\n", "x = \"\xcf\xf0\xe8\" // old\n"
+	for name, c := range map[string]struct{ raw, old, new string }{
+		"a sign in Shift-JIS":        {shiftJIS, "old", "5 × 3"},
+		"a sign in CP1251":           {cp1251, "old", "café"},
+		"a letter of its own":        {cp1251, "old", "да"},
+		"partly UTF-8":               {"é \xe9 old\n", "old", "é"},
+		"a second byte that is R":    {shiftJIS, "R", "Q"},
+		"a second byte that escapes": {shiftJIS, `\`, `/`},
+		"a first byte alone":         {shiftJIS, "‚", ""},
+	} {
+		w, dir := writable(t, files{"a": c.raw})
+		seen := must(w.Read("a")).String()
+		for tool, a := range map[string]args{
+			"edit_file":  {"path": "a", "old": c.old, "new": c.new},
+			"write_file": {"path": "a", "content": strings.Replace(seen, c.old, c.new, 1)},
+		} {
+			_, err := try(t, w, tool, a)
+			if err == nil || !strings.Contains(err.Error(), "not UTF-8") || content(dir, "a") != c.raw {
+				t.Errorf("%s, %s: got %v, and the file holds %q", name, tool, err, content(dir, "a"))
+			}
+		}
+	}
+	w, dir := writable(t, files{"a": shiftJIS})
+	call(t, w, "edit_file", args{"path": "a", "old": `" // old`, "new": `!" // new`})
+	call(t, w, "edit_file", args{"path": "a", "old": "x =", "new": "y ="})
+	if got := content(dir, "a"); got != "y = \"\x83\x52\x95\x5c\x82\xa9!\" // new\n" {
+		t.Errorf("ASCII beside Shift-JIS: %q", got)
+	}
+	call(t, w, "edit_file", args{"path": "a", "old": `ƒR•\‚©`, "new": "COLOR"})
+	if got := content(dir, "a"); got != "y = \"COLOR!\" // new\n" {
+		t.Errorf("ASCII in place of Shift-JIS: %q", got)
+	}
+}
+
+func TestDoubledMarksAndLineEndsAreKept(t *testing.T) {
+	for name, encode := range map[string]func(string) string{
+		"two CRs":            strings.NewReplacer("\n", "\r\r\n").Replace,
+		"two BOMs":           func(text string) string { return utf8BOM + utf8BOM + text },
+		"two BOMs in UTF-16": func(text string) string { return encodings["UTF-16LE"](utf8BOM + text) },
+	} {
+		w, dir := writable(t, files{"a": encode("one\ntwo\nend\n")})
+		seen := must(w.Read("a")).String()
+		call(t, w, "write_file", args{"path": "a", "content": strings.Replace(seen, "two", "2", 1)})
+		if got := content(dir, "a"); got != encode("one\n2\nend\n") {
+			t.Errorf("%s after write_file: %q", name, got)
+		}
+		call(t, w, "edit_file", args{"path": "a", "old": "one\n2", "new": "1\n2\n3"})
+		if got := content(dir, "a"); got != encode("1\n2\n3\nend\n") {
+			t.Errorf("%s after edit_file: %q", name, got)
+		}
+	}
+}
+
+func TestTwoCRsAreWrittenAsGiven(t *testing.T) {
+	for _, lineEnd := range []string{"\n", "\r\n", "\r\r\n"} {
+		w, dir := writable(t, files{"a": "one" + lineEnd + "two" + lineEnd})
+		call(t, w, "write_file", args{"path": "a", "content": "one\r\ntwo\r\r\nnew\r\r\n"})
+		if got := content(dir, "a"); got != "one"+lineEnd+"two\r\r\nnew\r\r\n" {
+			t.Errorf("with %q: %q", lineEnd, got)
+		}
+		call(t, w, "edit_file", args{"path": "a", "old": "two\r\r\nnew", "new": "2\r\r\nnew"})
+		if got := content(dir, "a"); got != "one"+lineEnd+"2\r\r\nnew\r\r\n" {
+			t.Errorf("with %q, after edit_file: %q", lineEnd, got)
 		}
 	}
 }
