@@ -2,8 +2,9 @@ package review
 
 // This file decides which reports are about the same fault. Being near each
 // other is not enough: they must also say alike things, and the more so the
-// further apart they are. When in doubt they stay apart, since a fault that is
-// listed twice costs a moment and one that is merged away may be missed.
+// further apart they are. Nor are alike words enough, since one kind of fault is
+// often made on several lines. When in doubt they stay apart: a fault that is
+// listed twice costs a moment, and one that is merged away may be missed.
 
 import (
 	"cmp"
@@ -43,19 +44,43 @@ func agreement(a, b Report) float64 {
 		needed = closeOverlap
 	case apart == 0:
 		needed = sameLineOverlap
+	case apart > farLines, !areLinked(a, b):
+		return 0
 	case apart <= nearLines:
 		needed = nearOverlap
-	case apart <= farLines:
-		needed = closeOverlap
 	default:
-		return 0
+		needed = closeOverlap
 	}
 	shared := overlap(a, b)
 	if shared < needed {
 		return 0
 	}
-	// Of two reports in the same words, such as "the error is ignored", the nearer is meant.
+	// Of two reports that are equally alike, the nearer is meant.
 	return shared + 1/float64(2+apart)
+}
+
+// areLinked reports whether reports on two lines may be the cause and the effect
+// of one fault. Then both speak of something that only one of the lines has, so
+// one of them looks past its own line.
+func areLinked(a, b Report) bool {
+	wordsA, wordsB := stems(a.Text), stems(b.Text)
+	codeA, codeB := stems(a.Code), stems(b.Code)
+	// A blank line or a brace has no fault of its own, so that reviewer counted wrongly.
+	isLinked := letters(a.Code) == "" || letters(b.Code) == ""
+	shared := 0
+	for word := range wordsA {
+		if !wordsB[word] {
+			continue
+		}
+		shared++
+		isGeneral := faultSynonyms()[word] != "" || keywords.Has(word)
+		if !isGeneral && codeA[word] != codeB[word] {
+			isLinked = true
+		}
+	}
+	// A cause and an effect are told in different words. The same words are one remark, made of two lines.
+	isSameRemark := float64(shared) >= repeatOverlap*float64(max(len(wordsA), len(wordsB)))
+	return isLinked && !isSameRemark
 }
 
 func mentions(report Report, place Place) bool {

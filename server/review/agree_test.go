@@ -19,7 +19,8 @@ func TestFindingsAgreeByFault(t *testing.T) {
 	}{
 		{222, 227, leak, "Connection leak: the early return does not close rows.", true},
 		{222, 222, "The error from Query is ignored.", "err is discarded, so a failure goes unseen.", true},
-		{222, 240, "The total ignores the quantity.", "Quantity is dropped from the total.", true},
+		{222, 240, "The total ignores the quantity.", "Quantity is dropped from the total, so a cart of two is charged for one.", true},
+		{222, 240, "The total ignores the quantity.", "Quantity is dropped from the total.", false},
 		{222, 227, "`load` ignores the error from `db.Query`, so a broken table yields an empty list.",
 			"The Query error is dropped, and callers silently get no rows with a nil error.", true},
 		{222, 223, "The rows are never closed.", "rows.Err is not checked after the loop.", false},
@@ -41,11 +42,36 @@ func TestAnAgentsOwnFindingsStayApart(t *testing.T) {
 	codex := turn{reading: reading{reports: []Report{reportAt("codex", 10, ignored), reportAt("codex", 14, ignored)}}}
 	claude := turn{reading: reading{reports: []Report{reportAt("claude", 14, ignored), reportAt("claude", 15, ignored)}}}
 	findings := settle(nil, []turn{codex, claude}, true, "run", nil)
-	if len(findings) != 2 {
+	if len(findings) != 3 {
 		t.Fatalf("got %+v", findings)
 	}
-	if second := findings[1]; second.ID != "f2" || second.Line != 14 || second.Reports[1].Line != 14 {
-		t.Errorf("the nearest report did not join it: %+v", second)
+	if shared := findings[0]; shared.Line != 14 || len(shared.Reports) != 2 || shared.Reports[1].Line != 14 {
+		t.Errorf("the reports of one line were not joined: %+v", shared)
+	}
+}
+
+func TestOneKindOfFaultOnTwoLinesIsTwoFindings(t *testing.T) {
+	for _, c := range []struct{ codeA, a, codeB, b string }{
+		{"file.Close()", "The error is ignored.", "n, err = w.Write(data)", "The error is ignored."},
+		{"file.Close()", "The error from Close is ignored.", "w.Flush()", "The error from Flush is ignored."},
+		{"file.Close()", "Unchecked error.", "_, err = w.Write(data)", "The err is dropped, so a full disk goes unseen."},
+		{"a, _ := parse(x)", "The error of parse is ignored.", "b, _ := parse(y)", "Bad input is lost: parse's error is discarded."},
+		{"name := user.Name", "user may be nil here, which panics.", "sum := order.Total", "order may be nil here, which panics."},
+		{"result := load(a)", "The result is not validated.", "other := load(b)", "The result is never validated."},
+		{"return load(a)", "The return value is not validated.", "save(b)", "Nothing validates its return value, which may be stale."},
+	} {
+		first := Report{Agent: "codex", Severity: High, Place: Place{Path: "a.go", Line: 10, Code: c.codeA}, Text: c.a}
+		second := Report{Agent: "claude", Severity: High, Place: Place{Path: "a.go", Line: 11, Code: c.codeB}, Text: c.b}
+		turns := []turn{{reading: reading{reports: []Report{first}}}, {reading: reading{reports: []Report{second}}}}
+		if findings := settle(nil, turns, true, "run", nil); len(findings) != 2 {
+			t.Errorf("%q and %q became one finding", c.a, c.b)
+		}
+
+		dismissed := newFinding(first, "earlier")
+		dismissed.ID, dismissed.State = "f1", Dismissed
+		if findings := settle([]Finding{dismissed}, turns[1:], true, "run", nil); len(findings) != 2 {
+			t.Errorf("dismissing %q hid %q", c.a, c.b)
+		}
 	}
 }
 
