@@ -19,6 +19,10 @@ type draft struct {
 	placeIsFirst bool
 	// labelled is set when a field gives the severity, or the file and the line.
 	labelled bool
+	// statesProblem is set when a field says what is wrong.
+	statesProblem bool
+	// risks are the fields such as "Risk: High", which are read after all the others.
+	risks []*node
 }
 
 var (
@@ -109,8 +113,10 @@ func (r *proseReader) draftOf(n *node, details []*node, s setting) draft {
 	d := r.readLine(n.text, s.path)
 	if n.kind == recordNode {
 		r.addFields(&d, details, s)
+		d.settleRisks(s)
 		return d
 	}
+	d.rateByClosingRisk(s)
 	if n.kind == titleNode && len(details) > 0 && endsInWord(d.Text) {
 		d.Text += "."
 	}
@@ -122,6 +128,7 @@ func (r *proseReader) draftOf(n *node, details []*node, s setting) draft {
 		}
 	}
 	r.placeFromText(&d)
+	d.settleRisks(s)
 	return d
 }
 
@@ -135,7 +142,10 @@ func (r *proseReader) addFields(d *draft, fields []*node, s setting) {
 	path, line := s.path, 0
 	for _, field := range fields {
 		rest := ""
+		d.statesProblem = d.statesProblem || field.is(problemField)
 		switch {
+		case field.isRiskRating():
+			d.risks = append(d.risks, field)
 		case field.is(severityField):
 			var severity Severity
 			severity, rest = cutFirstWord(field.text)

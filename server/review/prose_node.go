@@ -1,6 +1,9 @@
 package review
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 type nodeKind int
 
@@ -53,7 +56,8 @@ func (n *node) value(role fieldRole) string {
 
 // ratesOrPlaces reports whether n is a record that gives a severity or a place.
 func (n *node) ratesOrPlaces() bool {
-	return n.kind == recordNode && (n.field(severityField) != nil || n.field(placeField) != nil)
+	ratesProblem := n.field(problemField) != nil && slices.ContainsFunc(n.children, (*node).isRiskRating)
+	return n.kind == recordNode && (n.field(severityField) != nil || n.field(placeField) != nil || ratesProblem)
 }
 
 // ownText is a statement as it is quoted.

@@ -98,7 +98,19 @@ var reviewForms = map[string]struct{ text, want string }{
 	"table with columns": {"| # | Severity | File | Line | Problem |\n|-|-|-|-|-|\n| 1 | **High** | `cart/total.go` | 5 | Ignores the quantity. |\n" +
 		"| 2 | Low | ship.sh | 2-3 | Not quoted. |", twoFindings},
 	"table after notes": {"## Notes\n- b.go:7 is fine\n\nFile | Lines | Priority | Why\n-|-|-|-\na.go | L4-L6 | 🟠 Major | `a || b` is wrong\n\n**Verdict:** no", "high|a.go:4|Why: `a || b` is wrong"},
-	"table of counts":   {"| Severity | Count |\n|-|-|\n| High | 2 |", ""},
+	"table of risks": {"| Risk | File | Line | Problem |\n|-|-|-|-|\n| 🔴 **High** | cart/total.go | 5 | Ignores the quantity. |\n" +
+		"| Low risk | ship.sh | 2 | Not quoted. |", twoFindings},
+	"risk as a label": {"Risk: High\nLocation: cart/total.go:5\nProblem: Ignores the quantity.\n\n" +
+		"File: ship.sh:2 | Risk level: Low | Problem: Not quoted.", "high|cart/total.go:5|Ignores the quantity.\nlow|ship.sh:2|Not quoted."},
+	"risk in a fence":      {"```\nRisk: High\nLocation: a.go:4\nProblem: Leak.\n```", "high|a.go:4|Leak."},
+	"risk under a title":   {"### Nil map\n**Risk:** High (data loss)\n\nIt panics in a.go:4.", "high|a.go:4|Nil map. It panics in a.go:4. (data loss)"},
+	"risk on the line":     {"- a.go:4: Data loss. (Risk: critical)\n- a.go:9: Slow. Risk: high load", "critical|a.go:4|Data loss.\nunrated|a.go:9|Slow. Risk: high load"},
+	"risk with no place":   {"Risk: High\nProblem: One.\n\nRisk: Low\nProblem: Two.", "high||One.\nlow||Two."},
+	"risk in json":         {`[{"risk": "high", "file": "a.go", "line": 4, "message": "Leak."}]`, "high|a.go:4|Leak."},
+	"risk in words":        {"- Location: a.go:4\n- Risk: Low memory kills it.", "unrated|a.go:4|Risk: Low memory kills it."},
+	"risk beside severity": {"- Risk: Low\n- Severity: High\n- Location: a.go:4\n- Problem: Leak.", "high|a.go:4|Leak. Risk: Low"},
+	"risk of the change":   {"No findings.\n\n### Summary\nRisk: Low - a small change", ""},
+	"table of counts":      {"| Severity | Count |\n|-|-|\n| High | 2 |", ""},
 	"json": {`{"summary": "Two.", "findings": [{"severity": "high", "file": "cart/total.go", "line": 5, "message": "Ignores the quantity."},
 		{"severity": "low", "location": {"path": "ship.sh", "line": "2"}, "description": "Not quoted."}]}`, twoFindings},
 	"json in a fence": {"Here:\n```json\n[{\"title\": \"[P1] Leak.\", \"priority\": 1, \"location\": \"a.go:4\"}]\n```", "high|a.go:4|Leak."},

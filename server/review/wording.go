@@ -121,9 +121,10 @@ func looksLikeReview(block string) bool {
 	for line := range strings.Lines(block) {
 		line = strings.TrimSpace(listMarker().ReplaceAllString(line, ""))
 		label, _, _ := cutLabel(line)
+		ratesRisk := slices.ContainsFunc(fieldsIn(line), (*node).isRiskRating)
 		severity, _ := cutRating(line)
 		isRated := severity != Unrated && certainRating().MatchString(line)
-		if isRated || roleOf(label) == severityField || saysNoFindings(line) {
+		if isRated || ratesRisk || roleOf(label) == severityField || saysNoFindings(line) {
 			return true
 		}
 	}
@@ -154,8 +155,8 @@ func roleOf(label string) fieldRole {
 		return lineField
 	case "problem", "issue", "finding", "bug", "title", "description", "text", "message", "body", "comment", "detail", "details", "what":
 		return problemField
-	case "fix", "suggestedfix", "suggestion", "recommendation", "solution", "impact", "risk", "why", "reason", "explanation",
-		"evidence", "scenario", "code", "category", "type", "confidence":
+	case "fix", "suggestedfix", "suggestion", "recommendation", "solution", "impact", "why", "reason", "explanation",
+		"risk", "risklevel", "riskrating", "evidence", "scenario", "code", "category", "type", "confidence":
 		return detailField
 	case "", "id", "no", "findingid": // the first is a column headed "#"
 		return idField
@@ -168,7 +169,7 @@ func roleOf(label string) fieldRole {
 var (
 	labelled = pattern(`^[^\pL\pN]*(\pL[\pL_ ()/]{0,24}?)[*_]*\s?:[*_]*(?:\s+|$)`)
 	// The next field on the same line: "File: a.go, Line: 4".
-	nextField = pattern(`(?i)\s*[|,;—–]\s*([*_]*(?:severity|location|file|lines?|problem|issue)[*_]*:)`)
+	nextField = pattern(`(?i)\s*[|,;—–]\s*([*_]*(?:severity|risk(?: level| rating)?|location|file|lines?|problem|issue)[*_]*:)`)
 )
 
 // cutLabel splits a line such as "**Severity**: High", if the label is a known one.
