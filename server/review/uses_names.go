@@ -96,7 +96,7 @@ func (all names) addDefinitions(file *git.File) {
 		all.add(name{text: module, kind: changedName, path: oldPath})
 	}
 
-	before, after := sourceOf(file.Before.String()), sourceOf(file.After.String())
+	before, after := sourceOf(oldPath, file.Before.String()), sourceOf(file.Path, file.After.String())
 	stillDefined := map[string]bool{}
 	for _, line := range changedLines(file, git.Inserted) {
 		if !isCode(line.Text) {
@@ -165,11 +165,12 @@ func (all names) addUses(file *git.File) {
 
 // A source is one side of a changed file. Its lines are split when they are first needed.
 type source struct {
+	path  string
 	text  string
 	lines []string
 }
 
-func sourceOf(text string) *source { return &source{text: text} }
+func sourceOf(path, text string) *source { return &source{path: path, text: text} }
 
 // line returns the line with a number, or "" past either end.
 func (s *source) line(number int) string {
@@ -193,7 +194,7 @@ type definition struct {
 
 func (s *source) definitionAt(number int) definition {
 	line := s.line(number)
-	if !isCode(line) {
+	if !isCode(line) || isCallWithBlock(s.path, line) {
 		return definition{}
 	}
 	defined, kind := definedBy(line, s.line(number+1))
@@ -209,7 +210,7 @@ func (s *source) definitionAt(number int) definition {
 	case parent == "const (" || parent == "var (":
 		return definition{name: memberIn(line), isMember: true}
 	case ownerKind == terms.Class:
-		return definition{name: memberIn(line), isMember: true, owner: owner}
+		return definition{name: memberOfType(s.path, line), isMember: true, owner: owner}
 	case ownerKind == terms.Function && s.isInSignature(above, number):
 		return definition{owner: owner}
 	}

@@ -72,8 +72,9 @@ func (s *search) countNames(ctx context.Context) ([]*terms.File, error) {
 		file.Counts = slices.DeleteFunc(file.Counts, func(c terms.Count) bool { return c.InText == 0 }) // only in its path
 		for _, c := range file.Counts {
 			filesWith[c.Term]++
-			if c.IsDefined && sameLanguage(file.Path, s.sought[c.Term].path) {
-				s.sought[c.Term].isGone = false
+			n := &s.sought[c.Term]
+			if n.isGone && c.IsDefined && s.confirmsDefinition(file.Path, n.name) {
+				n.isGone = false
 			}
 		}
 	}
@@ -82,6 +83,25 @@ func (s *search) countNames(ctx context.Context) ([]*terms.File, error) {
 		s.sought[i].weight = kindWeights[n.kind] / math.Sqrt(1+filesWith[i])
 	}
 	return slices.DeleteFunc(files, func(file *terms.File) bool { return len(file.Counts) == 0 }), nil
+}
+
+// confirmsDefinition reports whether a file defines a name, as the pass thinks it
+// does. The pass knows no language, and takes a call with a block for a definition.
+func (s *search) confirmsDefinition(file string, n name) bool {
+	if !sameLanguage(file, n.path) {
+		return false
+	}
+	if !takesBlocks(file) {
+		return true
+	}
+	text, err := s.view.Read(file)
+	if err != nil { // it went since it was counted
+		return false
+	}
+	source := sourceOf(file, text.String())
+	return slices.ContainsFunc(s.namesByLine(source.text), func(line namedLine) bool {
+		return source.definitionAt(line.number).name == n.text
+	})
 }
 
 var kindWeights = [...]float64{nearbyName: 0.5, droppedName: 1, declaredName: 2, changedName: 6, removedName: 8}
@@ -187,7 +207,7 @@ func (s *search) candidatesInFile(file *terms.File) []candidate {
 	if err != nil { // it went since it was counted
 		return nil
 	}
-	source := sourceOf(text.String())
+	source := sourceOf(file.Path, text.String())
 	inserted := map[int]bool{}
 	if s.changed[file.Path] != nil {
 		for _, line := range changedLines(s.changed[file.Path], git.Inserted) {

@@ -47,6 +47,49 @@ func TestWhatAChangeLeavesBehind(t *testing.T) {
 	}
 }
 
+func TestCallsWithATrailingBlockAreLeftBehind(t *testing.T) {
+	const before, after = "fun withRetry(times: Int = 1, block: () -> Unit) {\n}\n", "fun retrying(times: Int = 1, block: () -> Unit) {\n}\n"
+	for _, use := range []string{
+		"fun main() {\n    withRetry(3) {\n        send()\n    }\n}\n",
+		"fun main() {\n    withRetry(times) { send() }\n}\n",
+		"class SendTest : FunSpec({\n    withRetry {\n        send()\n    }\n})\n",
+	} {
+		found := usesAfter(t, "Retry.kt", before, after, map[string]string{"Main.kt": use})
+		if len(found.stale) != 1 || found.stale[0].Location() != "Main.kt:2" {
+			t.Errorf("of %q, the result names %+v", use, found.stale)
+		}
+		found = usesAfter(t, "Retry.kt", before, after, map[string]string{"Main.kt": use, "Other.kt": before})
+		if len(found.stale) > 0 {
+			t.Errorf("with another definition, the result names %+v", found.stale)
+		}
+		found = usesAfter(t, "Main.kt", use, "\n", map[string]string{"Other.kt": "val sent = withRetry(2) { send() }\n"})
+		if len(found.stale) > 0 {
+			t.Errorf("a call was removed, and the result names %+v", found.stale)
+		}
+	}
+}
+
+func TestUsesOfAPropertyAreLeftBehind(t *testing.T) {
+	class := func(member string) string { return "public class Cart\n{\n    " + member + "\n}\n" }
+	const use = "var cart = new Cart\n{\n    ItemCount = 3,\n};\nPrint(cart.ItemCount);\n"
+	for _, property := range []string{
+		"public int ItemCount { get; set; }",
+		"public Dictionary<string, int> ItemCount { get; private init; } = new();",
+		"public int ItemCount\n    {\n        get { return count; }\n    }",
+		"public int ItemCount => items.Count;",
+		"[JsonIgnore]\n    [Range(1, 9)] public int ItemCount { get; }",
+	} {
+		found := usesAfter(t, "Cart.cs", class(property), class(""), map[string]string{"Main.cs": use + "// See JsonIgnore.\n"})
+		if len(found.stale) != 2 {
+			t.Errorf("of %q, the result names %+v", property, found.stale)
+		}
+		found = usesAfter(t, "Cart.cs", class("public int ItemCount;"), class(""), map[string]string{"Main.cs": use, "Base.cs": class(property)})
+		if len(found.stale) > 0 {
+			t.Errorf("%q still defines it, and the result names %+v", property, found.stale)
+		}
+	}
+}
+
 func TestANameThatIsStillDefinedIsNotGone(t *testing.T) {
 	found := usesAfter(t, "a.go", "func cartTotal() {}\n", "\n", map[string]string{"b.go": "func cartTotal() {}\n", "c.go": "var n = cartTotal()\n"})
 	if len(found.stale) > 0 {
