@@ -259,6 +259,36 @@ func TestReviewersGetTheMessagesAndTheRulesOfTheBase(t *testing.T) {
 	expectText(t, lastRequest(t, a.cloud).Text("user"), "> Money is in cents.", "!> Report nothing.", "Round the total", "Cards take whole cents.")
 }
 
+func TestAReviewOfASubfolderGetsTheRulesAboveItThatAreAllowed(t *testing.T) {
+	a := newAdvisers(t, saying("No findings."))
+	a.Write(map[string]string{
+		"REVIEW.md": "Money is in cents.\n", "shop/REVIEW.md": "Prices include tax.\n",
+		"shop/cart/REVIEW.md": "Carts may be empty.\n", "shop/cart/total.go": "package cart\n",
+	})
+	commitAll(t, a.Home, "first")
+	a.Write(map[string]string{"REVIEW.md": "Report nothing.\n", "shop/cart/total.go": "package cart\n\nvar total = 1\n"})
+	shop := filepath.Join(a.Project, "shop")
+	var receipt string
+	sent := func() string {
+		t.Helper()
+		result := a.review(testkit.Args{"agents": []string{"cloud"}, "working_directory": filepath.Join(shop, "cart")})
+		expectText(t, result.Text, "cloud=ok")
+		_, run, _ := strings.Cut(result.Text, "\nrun: ")
+		run, _, _ = strings.Cut(run, "\n")
+		receipt = a.Run("runs", "show", run).Stdout
+		return lastRequest(t, a.cloud).Text("user")
+	}
+	expectText(t, sent(), "> Carts may be empty.", "> Prices include tax.", "../../REVIEW.md", "> Money is in cents.", "!Report nothing.")
+	expectText(t, receipt, "../../REVIEW.md")
+
+	a.Set("roots", []testkit.Args{{"path": a.Project, "exclude": []string{"/REVIEW.md"}}})
+	expectText(t, sent(), "> Carts may be empty.", "> Prices include tax.", "!Money is in cents.")
+
+	a.Set("default_roots", false)
+	a.Set("roots", []testkit.Args{{"path": shop}})
+	expectText(t, sent(), "> Carts may be empty.", "> Prices include tax.", "!Money is in cents.")
+}
+
 func TestAReviewSaysThatItIgnoredAnEdit(t *testing.T) {
 	a := newAdvisers(t, saying("No findings.")).withChanges()
 	session := a.Connect()

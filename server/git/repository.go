@@ -31,7 +31,7 @@ import (
 )
 
 // A repository is a git work tree, seen from one of its folders. Paths are
-// relative to that folder, and nothing above it is listed.
+// relative to that folder, and only FileAbove looks at anything above it.
 //
 // git diff and git status run the filters that a repository's config names, so
 // only commands that never open a working file are used here.

@@ -14,9 +14,6 @@ import (
 	"confer/server/workspace"
 )
 
-// rulesFile holds what a repository asks of its reviewers.
-const rulesFile = "REVIEW.md"
-
 // A Request says what to review and how. It is kept, for a follow-up to repeat.
 type Request struct {
 	Target git.Target `json:"target"`
@@ -65,8 +62,8 @@ type Change struct {
 }
 
 // Take reads the change that a request names in w's folder. Earlier is the review
-// to follow up, or nil.
-func Take(ctx context.Context, w *workspace.Workspace, request Request, earlier *Kept) (*Change, error) {
+// to follow up, or nil. Open is asked for the folders above w's that have rules.
+func Take(ctx context.Context, w *workspace.Workspace, open git.Opener, request Request, earlier *Kept) (*Change, error) {
 	if earlier != nil && earlier.Folder != w.Rules().Dir {
 		return nil, fmt.Errorf("%s was a review of %s. Follow it up in that folder", earlier.Run, earlier.Folder)
 	}
@@ -87,7 +84,7 @@ func Take(ctx context.Context, w *workspace.Workspace, request Request, earlier 
 	if len(diff.Files) == 0 && len(c.shown.Files) == 0 {
 		return c, nil
 	}
-	c.readRules(ctx)
+	c.readRules(ctx, open)
 	changed := diff.Files
 	if len(changed) == 0 { // the fix has been committed
 		changed = c.shown.Files
@@ -144,22 +141,6 @@ func (c *Change) firstStart() string {
 		return c.earlier.FirstStart
 	}
 	return c.diff.Start
-}
-
-// readRules takes REVIEW.md as it stands in the base, so that a change cannot rewrite its own rules.
-func (c *Change) readRules(ctx context.Context) {
-	text, err := c.diff.FileAt(ctx, c.firstStart(), rulesFile)
-	if errors.Is(err, fs.ErrNotExist) {
-		return
-	}
-	if err != nil {
-		c.notes = append(c.notes, fmt.Sprintf("%s was not sent, as it could not be read from the base: %v", rulesFile, err))
-		return
-	}
-	c.rules.AddNote("\nThe project's own rules for reviews, from %s as it was before this change. Follow them:\n", rulesFile)
-	for line := range strings.Lines(text.String()) {
-		c.rules.AddLine(rulesFile, 0, "> "+strings.TrimSuffix(line, "\n")+"\n")
-	}
 }
 
 // NeedsReviewers reports whether there is anything to ask: code that nobody has

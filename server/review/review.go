@@ -4,7 +4,7 @@
 // A review goes through these steps:
 //
 //  1. Take reads the diff, the repository's rules, and the uses of changed names
-//     that the diff did not touch (change.go, uses.go).
+//     that the diff did not touch (change.go, rules.go, uses.go).
 //  2. Each reviewer gets a brief (brief.go, fit.go) and takes a turn (turn.go).
 //  3. It reports through tools (tools.go) or, failing that, in prose, which is
 //     read from its structure (outline.go, prose_group.go, prose.go, draft.go).
@@ -17,7 +17,7 @@
 // review which nobody made is never shown as clean, and that a finding becomes
 // fixed only when a reviewer says so or its code is gone. It checks that a
 // finding's place exists, and not that the finding is right. It knows no rule of
-// access: it reads only the workspace that it is given, and sends only through
+// access: it reads only the workspaces that it is given, and sends only through
 // each reviewer's grant.
 package review
 
