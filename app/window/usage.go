@@ -12,7 +12,6 @@ import (
 
 	"confer/app/control"
 	"confer/app/look"
-	"confer/server/clientconfig"
 	"confer/server/usage"
 )
 
@@ -37,7 +36,7 @@ type usageTab struct {
 	history history // nil until the first scan ends
 	report  usage.Report
 	day     int // on which the report was made
-	entries map[string]clientconfig.ServerEntry
+	entries control.Entries
 	titles  map[string]string // of the clients, by id
 
 	search                 *look.Entry
@@ -106,11 +105,7 @@ func (t *usageTab) setHistory(h history) {
 	t.project.SetOptions(projects)
 	t.recount()
 
-	isNew := func(server usage.Server) bool {
-		_, known := t.entries[control.ServerKey(server)]
-		return !known
-	}
-	if slices.ContainsFunc(t.report.Servers, isNew) {
+	if slices.ContainsFunc(t.report.Servers, t.entries.Lacks) {
 		t.findEntries()
 	}
 }
@@ -121,7 +116,7 @@ func (t *usageTab) findEntries() {
 	if h == nil {
 		return
 	}
-	var entries map[string]clientconfig.ServerEntry
+	var entries control.Entries
 	t.w.inBackground(func() error {
 		entries = control.FindEntries(h.Report(usage.Filter{}).Servers)
 		return nil
@@ -155,7 +150,7 @@ func (t *usageTab) show() {
 	var servers []control.Server
 	for _, server := range t.report.Servers {
 		if strings.Contains(strings.ToLower(server.Name), search) {
-			servers = append(servers, control.Server{Server: server, Entry: t.entries[control.ServerKey(server)]})
+			servers = append(servers, t.entries.Attach(server, t.project.Value() != ""))
 		}
 	}
 	t.table.Set(servers)

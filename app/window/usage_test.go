@@ -11,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/widget"
 
 	"confer/app/look"
+	"confer/server/clientconfig"
 	"confer/server/testkit"
 	"confer/server/usage"
 )
@@ -79,6 +80,39 @@ func TestUsage(t *testing.T) {
 	if (*watching).Err() == nil {
 		t.Error("the history is still watched with the window closed")
 	}
+}
+
+func TestActingOnAServerThatSeveralProjectsDefine(t *testing.T) {
+	feed, _ := feedUsage(t)
+	u := newUser(t, Usage)
+	const before = "[mcp_servers.jira]\ncommand = \"jira\"\n"
+	testkit.WriteFiles(t, u.home.Dir, map[string]string{"api/.codex/config.toml": before, "web/.codex/config.toml": before})
+	api := filepath.Join(u.home.Dir, "api", ".codex", "config.toml")
+	web := filepath.Join(u.home.Dir, "web", ".codex", "config.toml")
+	jira := server("codex", "jira", 4, 3)
+	jira.Folders = []string{filepath.Join(u.home.Dir, "web"), filepath.Join(u.home.Dir, "api")}
+	(*feed)(fixedHistory{jira})
+	all[*widget.List](u.screen())[0].Select(0)
+	u.sees("Set in 2 places")
+
+	u.press("Open its config")
+	if !slices.Equal(u.edited, []string{web}) || len(u.opened) > 0 {
+		t.Errorf("edited %q, and opened %q", u.edited, u.opened)
+	}
+	place := all[*look.Choice[clientconfig.ServerEntry]](u.screen())[0]
+	place.SetSelectedIndex(1)
+	u.press("Switch off…")
+	u.sees(api, "git may show")
+	u.press("Switch off")
+	u.sees("jira|Codex|Failing", "jira is switched off in "+filepath.Join("~", "api"), "Switch on…")
+	if u.read(api) == before || u.read(web) != before {
+		t.Errorf("api has %q, and web has %q", u.read(api), u.read(web))
+	}
+
+	place.SetSelectedIndex(0)
+	u.press("Switch off…")
+	u.press("Switch off")
+	u.sees("jira|Codex|Off")
 }
 
 func TestActingOnAServer(t *testing.T) {

@@ -32,25 +32,22 @@ func (c Client) Catalog() *Catalog {
 // Global returns the servers of every project, sorted.
 func (c *Catalog) Global() []string {
 	var names []string
-	for _, path := range c.client.files() {
-		names = append(names, c.read(path)...)
+	for _, s := range c.client.globalSources() {
+		names = append(names, c.read(s.file)...)
 	}
 	return sortedSet(names)
 }
 
-// Project returns the servers that are configured for a folder and its parents
-// up to the repository's root, sorted. Global ones are not among them.
+// Project returns the servers that a client which starts in a folder has besides
+// the global ones, sorted.
 func (c *Catalog) Project(dir string) []string {
-	if !filepath.IsAbs(dir) {
-		return nil
-	}
-	c.read(c.client.file)
 	var names []string
-	for _, folder := range c.client.projectFolders(filepath.Clean(dir)) {
-		names = append(names, c.byFolder[folder]...)
-		for _, file := range c.client.projectFiles {
-			names = append(names, c.read(filepath.Join(folder, file))...)
+	for _, s := range c.client.projectSources(dir) {
+		found := c.read(s.file)
+		if s.isPrivate {
+			found = c.byFolder[s.project]
 		}
+		names = append(names, found...)
 	}
 	return sortedSet(names)
 }
@@ -76,8 +73,8 @@ func (c *Catalog) read(path string) []string {
 		c.problems = append(c.problems, Problem{path, err})
 	}
 	c.names[path] = c.client.serverNames(doc)
-	if path == c.client.file {
-		for folder, project := range lookup(doc, keys{"projects"}).ForEach {
+	if path == c.client.file && c.client.hasPrivateSections {
+		for folder, project := range lookup(doc, keys{sectionsKey}).ForEach {
 			if names := c.client.serverNames(project); len(names) > 0 {
 				c.byFolder[filepath.Clean(strings.Clone(folder.Str))] = names
 			}
@@ -111,21 +108,4 @@ func (c Client) serverNames(doc gjson.Result) []string {
 // isServer tells a server's entry from a setting of the same name.
 func isServer(value gjson.Result) bool {
 	return value.Get("type").Type == gjson.String || value.Get("enabled").IsBool()
-}
-
-// projectFolders are dir and its parents up to the root of its repository.
-func (c Client) projectFolders(dir string) []string {
-	folders := []string{dir}
-	for !exists(filepath.Join(dir, ".git")) {
-		parent := filepath.Dir(dir)
-		if parent == dir {
-			if !c.readsAllParents {
-				return folders[:1]
-			}
-			break
-		}
-		dir = parent
-		folders = append(folders, dir)
-	}
-	return folders
 }

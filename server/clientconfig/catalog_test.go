@@ -68,6 +68,17 @@ func TestClaudeKeepsProjectServersInTwoPlaces(t *testing.T) {
 	wantNames(t, catalog.Project(filepath.Join(repo, "src")), "mine", "team")
 }
 
+func TestHowFarUpAClientLooks(t *testing.T) {
+	const above, top = `{"mcpServers": {"above": {}}}`, `{"mcpServers": {"top": {}}}`
+	home, _ := enter(t, "claude", map[string]string{
+		"work/.mcp.json": above, "work/repo/.git/HEAD": "", "work/repo/.mcp.json": top, "work/repo/.gemini/settings.json": top,
+	})
+	dir := filepath.Join(home.Dir, "work", "repo", "src")
+	wantNames(t, find(t, "claude").Catalog().Project(dir), "above", "top")
+	wantNames(t, find(t, "copilot").Catalog().Project(dir), "top")
+	wantNames(t, find(t, "gemini").Catalog().Project(dir))
+}
+
 func TestCodexServersInEveryTOMLSpelling(t *testing.T) {
 	home, client := enter(t, "codex", map[string]string{
 		".codex/config.toml":      "limit = inf\n[mcp_servers]\na = {command = 'x'}\nb.command = 'x'\n[mcp_servers.\"c.d\".env]\n",
@@ -88,7 +99,7 @@ func TestABrokenFileIsNamedAndCostsNoOther(t *testing.T) {
 	catalog := find(t, client.ID).Catalog()
 	wantNames(t, catalog.Global(), "good")
 	problems := catalog.Problems()
-	if len(problems) != 2 || filepath.Base(problems[1].Path) != "config.json" || !strings.Contains(problems[1].Err.Error(), "line 2") {
+	if len(problems) != 2 || filepath.Base(problems[0].Path) != "config.json" || !strings.Contains(problems[0].Err.Error(), "line 2") {
 		t.Errorf("problems = %v", problems)
 	}
 }

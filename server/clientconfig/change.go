@@ -28,6 +28,10 @@ type step struct {
 	path   string
 	part   part
 	wanted bool
+	// project is the folder of the project whose file this is, if it is not the user's own.
+	project string
+	// server is the one that a step of SwitchServer is about.
+	server string
 }
 
 // An edit is what a step does to its file. A nil text is a missing file.
@@ -189,6 +193,9 @@ func (c *Change) plan() error {
 // plan keeps the earlier edit of a file that has not changed since, because
 // editing Claude Code's file of many megabytes takes a while.
 func (s step) plan(earlier []edit) (edit, error) {
+	if err := s.checkProjectFile(); err != nil {
+		return edit{}, err
+	}
 	before, found, err := readPart(s.part, s.path)
 	if err != nil {
 		return edit{}, err
@@ -202,10 +209,10 @@ func (s step) plan(earlier []edit) (edit, error) {
 	if s.wanted {
 		e.after, err = s.part.addTo(before)
 	} else if found != nil {
-		e.after, e.usedBackup, err = restore(s.part, s.path, before)
+		e.after, e.usedBackup, err = s.restore(before)
 	}
 	if before != nil && !bytes.Equal(e.after, before) {
-		e.backup = backupFor(s.part, s.path, found)
+		e.backup = backupFor(s.part, s.backupStem(), found)
 	}
 	return e, err
 }

@@ -5,8 +5,8 @@
 // An edit adds or removes only one small part of a file, saves the file first,
 // and is undone to the byte unless the user has edited the file since. No API key
 // is ever written. The package takes no lock that a client would respect, so a
-// client that saves its file at the same moment can win. It never edits a
-// project's files.
+// client that saves its file at the same moment can win. Only
+// SwitchServer edits a project's files.
 //
 // A new client takes one function in known_cli.go or known_desktop.go, and its
 // place in All.
@@ -31,13 +31,17 @@ type Client struct {
 	// mcpNames are how the names that it gives itself over MCP begin, in lower case.
 	mcpNames []string
 
-	home         string
-	file         string   // where Confer's entry goes
-	otherFiles   []string // also read for every project
-	projectFiles []string // relative to a project's folder
-	// readsAllParents is set if, outside a repository, it looks for projectFiles
-	// in every parent folder too.
-	readsAllParents bool
+	home       string
+	file       string   // where Confer's entry goes
+	otherFiles []string // also read for every project, before file
+	// projectFiles are relative to a project's folder. A later one overrides an
+	// earlier one, and a nearer folder's override a parent's.
+	projectFiles []string
+	// overridingFiles are like projectFiles, but override those of every folder.
+	overridingFiles []string
+	reach           reach
+	// hasPrivateSections is set if file also holds servers for single projects.
+	hasPrivateSections bool
 
 	format format
 	tables []keys // where it lists servers; Confer's entry goes in the first
@@ -50,9 +54,10 @@ type Client struct {
 	// It is nil if the client expands nothing.
 	expands func(text string) bool
 
-	limit     callLimit
-	teaching  teaching
-	offSwitch offSwitch
+	limit    callLimit
+	teaching teaching
+	// offKeys is nil if the client has no way to switch a server off.
+	offKeys func(*Finder, locatedServer) []offKey
 }
 
 // All returns the clients in the order to show them.

@@ -37,8 +37,8 @@ func codex() Client {
 		http: func(s Server) entry {
 			return entry{URL: s.url, HTTPHeaders: s.headers(), TimeoutSeconds: timeoutSeconds, OmitToolsFrom: deferred}
 		},
-		offSwitch: offSwitch{flags: []offFlag{{key: "enabled", off: false}}},
-		limit:     callLimit{usual: 5 * time.Minute, key: "tool_timeout_sec", unit: time.Second},
+		offKeys: codexOffKeys,
+		limit:   callLimit{usual: 5 * time.Minute, key: "tool_timeout_sec", unit: time.Second},
 		teaching: teaching{
 			skills:       filepath.Join(home, "skills"),
 			instructions: filepath.Join(home, "AGENTS.md"),
@@ -53,22 +53,24 @@ func claude() Client {
 	home := cmp.Or(moved, under(os.UserHomeDir, ".claude"))
 	return Client{
 		ID: "claude", Title: "Claude Code",
-		command:         "claude",
-		mcpNames:        []string{"claude-code"},
-		home:            home,
-		file:            filepath.Join(cmp.Or(moved, under(os.UserHomeDir)), ".claude.json"),
-		projectFiles:    []string{".mcp.json"},
-		readsAllParents: true,
-		format:          jsonFormat,
-		tables:          mcpServers,
-		rejects:         commentOrTrailingComma,
-		expands:         containsAny("${"),
+		command:            "claude",
+		mcpNames:           []string{"claude-code"},
+		home:               home,
+		file:               filepath.Join(cmp.Or(moved, under(os.UserHomeDir)), ".claude.json"),
+		projectFiles:       []string{".mcp.json"},
+		reach:              everyParent,
+		hasPrivateSections: true,
+		format:             jsonFormat,
+		tables:             mcpServers,
+		rejects:            commentOrTrailingComma,
+		expands:            containsAny("${"),
 		stdio: func(s Server) entry {
 			return entry{Type: "stdio", Command: s.program, Args: serve, Env: locations(), Timeout: timeoutMillis}
 		},
 		http: func(s Server) entry {
 			return entry{Type: "http", URL: s.url, Headers: s.headers(), Timeout: timeoutMillis}
 		},
+		offKeys:  claudeOffKeys,
 		teaching: teachingIn(home, "CLAUDE.md"),
 	}
 }
@@ -90,8 +92,9 @@ func openCode() Client {
 		home:            home,
 		file:            file,
 		otherFiles:      slices.DeleteFunc(opencode.ConfigFiles(), func(other string) bool { return other == file }),
-		projectFiles:    []string{"opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc"},
-		readsAllParents: true,
+		projectFiles:    []string{"opencode.json", "opencode.jsonc"},
+		overridingFiles: []string{".opencode/opencode.json", ".opencode/opencode.jsonc"},
+		reach:           untilRepository,
 		format:          jsonFormat,
 		tables:          []keys{{"mcp"}, {"mcp", "servers"}},
 		expands:         containsAny("{env:", "{file:"),
@@ -104,8 +107,8 @@ func openCode() Client {
 		http: func(s Server) entry {
 			return entry{Type: "remote", URL: s.url, Headers: s.headers(), OAuth: new(false), Timeout: timeoutMillis, CodeMode: new(false)}
 		},
-		offSwitch: offSwitch{flags: []offFlag{{key: "enabled", off: false}, {key: "disabled", off: true}}},
-		teaching:  teaching,
+		offKeys:  openCodeOffKeys,
+		teaching: teaching,
 	}
 }
 
@@ -119,6 +122,7 @@ func gemini() Client {
 		home:         home,
 		file:         filepath.Join(home, "settings.json"),
 		projectFiles: []string{".gemini/settings.json"},
+		reach:        startingFolderOnly,
 		format:       jsonFormat,
 		tables:       mcpServers,
 		rejects:      trailingComma,
@@ -129,9 +133,9 @@ func gemini() Client {
 		http: func(s Server) entry {
 			return entry{HTTPURL: s.url, Headers: s.headers(), Timeout: timeoutMillis}
 		},
-		limit:     callLimit{usual: 10 * time.Minute, key: "timeout", unit: time.Millisecond},
-		offSwitch: offSwitch{listFile: filepath.Join(home, "settings.json"), list: keys{"mcp", "excluded"}},
-		teaching:  teachingIn(home, "GEMINI.md"),
+		limit:    callLimit{usual: 10 * time.Minute, key: "timeout", unit: time.Millisecond},
+		offKeys:  geminiOffKeys,
+		teaching: teachingIn(home, "GEMINI.md"),
 	}
 }
 
@@ -146,7 +150,7 @@ func copilot() Client {
 		mcpNames:     []string{"copilot-cli", "github-copilot"},
 		home:         home,
 		file:         filepath.Join(home, "mcp-config.json"),
-		projectFiles: []string{".mcp.json", ".github/mcp.json"},
+		projectFiles: []string{".github/mcp.json", ".mcp.json"},
 		format:       jsonFormat,
 		tables:       mcpServers,
 		expands:      namesShellVariable,
@@ -159,8 +163,8 @@ func copilot() Client {
 		http: func(s Server) entry {
 			return entry{Type: "http", URL: s.url, Headers: s.headers(), Timeout: timeoutMillis, Tools: allTools, DeferTools: "never"}
 		},
-		offSwitch: offSwitch{listFile: filepath.Join(home, "settings.json"), list: keys{"disabledMcpServers"}},
-		teaching:  teachingIn(home, "copilot-instructions.md"),
+		offKeys:  copilotOffKeys,
+		teaching: teachingIn(home, "copilot-instructions.md"),
 	}
 }
 

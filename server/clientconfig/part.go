@@ -30,7 +30,8 @@ type part interface {
 // restore returns a file's text without a part. Adding the part may also have
 // added a table, a line end or the whole file, and only the backup can tell. If
 // the result is the backup's text, usedBackup names it.
-func restore(p part, path string, text []byte) (restored []byte, usedBackup string, err error) {
+func (s step) restore(text []byte) (restored []byte, usedBackup string, err error) {
+	p := s.part
 	bare, err := p.removeFrom(text, nil)
 	if err != nil {
 		return nil, "", err
@@ -42,12 +43,13 @@ func restore(p part, path string, text []byte) (restored []byte, usedBackup stri
 		}
 		return err == nil && bytes.Equal(again, bare)
 	}
-	backup, original := originalBackup(p, path)
+	backup, original := originalBackup(p, s.backupStem())
 	if original != nil && cameFrom(original) {
 		return original, backup, nil
 	}
 	// A link stays, with its target emptied: it belongs to the user's dotfiles.
-	if isRegularFile(path) && cameFrom(nil) {
+	// A project's file stays too, since Confer never makes one.
+	if s.project == "" && isRegularFile(s.path) && cameFrom(nil) {
 		return nil, "", nil
 	}
 	restored, err = p.removeFrom(text, original)

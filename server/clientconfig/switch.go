@@ -3,161 +3,79 @@ package clientconfig
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
-
-	"github.com/tidwall/gjson"
 )
 
-// An offSwitch is how a client's global config switches any server off: by a flag
-// in the server's entry, or by a list of names. It is zero if there is no way.
-type offSwitch struct {
-	// flags has one flag for each of the client's tables.
-	flags []offFlag
-
-	listFile string
-	list     keys
-}
-
-type offFlag struct {
-	key string
-	off bool // the value that means off
-}
-
-// A ServerEntry is where a client's global config names an MCP server.
-type ServerEntry struct {
-	File string
-	Off  bool
-	// CanSwitch is set if SwitchServer can switch the server on and off.
-	CanSwitch bool
-}
-
-// FindServer looks for any MCP server in the client's global config, including
-// one that is switched off.
-func (c Client) FindServer(name string) (ServerEntry, bool) {
-	file, table, found := c.locate(name)
+// SwitchServer plans to switch a server on or off for a client that starts in dir.
+// It acts on the entry that a Finder finds there. The preview says where the
+// change applies, since some clients have only one switch for every project.
+func (c Client) SwitchServer(name, dir string, on bool) (*Change, error) {
+	finder := c.Finder()
+	server, found := finder.locate(name, dir)
 	if !found {
-		return ServerEntry{}, false
+		return nil, fmt.Errorf("%s's config has no server %q", c.Title, name)
 	}
-	entry := ServerEntry{File: file}
-	if s, ok := c.switchStep(name, file, table); ok {
-		text, offMark, err := readPart(s.part, s.path)
-		if err == nil {
-			_, err = s.part.addTo(text)
-		}
-		entry.Off = offMark != nil
-		entry.CanSwitch = err == nil
-	}
-	return entry, true
-}
-
-// SwitchServer plans to switch any server in the client's global config on or off.
-func (c Client) SwitchServer(name string, on bool) (*Change, error) {
-	file, table, found := c.locate(name)
-	if !found {
-		return nil, fmt.Errorf("%s's global config has no server %q", c.Title, name)
-	}
-	s, ok := c.switchStep(name, file, table)
-	if !ok {
+	offKeys := finder.offKeys(server)
+	if len(offKeys) == 0 {
 		return nil, fmt.Errorf("%s's config has no key that switches a server off", c.Title)
 	}
-	s.wanted = !on
-	change := &Change{client: c, steps: []step{s}}
+	if on {
+		offKeys = slices.DeleteFunc(offKeys, func(key offKey) bool { return !key.needsClearing() })
+	} else {
+		others := slices.DeleteFunc(offKeys[1:], func(key offKey) bool { return !key.isAlsoWritten })
+		offKeys = slices.Concat(offKeys[:1], others)
+	}
+	change := &Change{client: c}
+	for _, key := range offKeys {
+		if key.isRefusal {
+			return nil, fmt.Errorf("%q was declined in %s, so approve it in %s itself", name, key.path, c.Title)
+		}
+		key.wanted = !on
+		key.server = name
+		change.steps = append(change.steps, key.step)
+		change.notes = append(change.notes, key.notes()...)
+	}
+	change.notes = slices.Compact(change.notes)
 	return change, change.plan()
 }
 
-// locate returns the global file that names a server, and the index of the table there.
-func (c Client) locate(name string) (file string, table int, found bool) {
-	for _, file := range c.files() {
-		doc, _ := readDocument(c.format, file) // a broken file names no server
-		for table, path := range slices.Backward(c.tables) {
-			if lookup(doc, path.with(name)).IsObject() {
-				return file, table, true
-			}
-		}
+// An offKey is one key that can keep a server from starting.
+type offKey struct {
+	step
+	// scope is the project in which the key applies. It is empty for all of them.
+	scope string
+	isSet bool
+	// isAlsoWritten is set if switching off needs this key as well as the first.
+	isAlsoWritten bool
+	// isInDoubt is set if the key holds in only some versions of the client.
+	isInDoubt bool
+	// isRefusal is set for a record that the user did not approve the server.
+	isRefusal bool
+	// caveat, if any, is for the preview.
+	caveat string
+}
+
+func (k offKey) needsClearing() bool { return k.isSet || k.isInDoubt }
+
+func (k offKey) notes() []string {
+	notes := []string{"This applies in every project."}
+	if k.scope != "" {
+		notes = []string{"This applies in " + k.scope + "."}
 	}
-	return "", 0, false
-}
-
-// switchStep is the step whose part switches a server off, if the client has one.
-func (c Client) switchStep(name, file string, table int) (step, bool) {
-	s := c.offSwitch
-	switch {
-	case s.flags != nil:
-		flag := s.flags[table]
-		return step{path: file, part: flagPart{format: c.format, path: c.tables[table].with(name).with(flag.key), off: flag.off}}, true
-	case s.list != nil:
-		return step{path: s.listFile, part: listedPart{list: s.list, name: name}}, true
+	if k.project != "" {
+		notes = append(notes, "The file is the project's, so git may show the change.")
 	}
-	return step{}, false
-}
-
-// switchPart has what the two kinds of switch share. What their find returns is
-// a line that describes the key.
-type switchPart struct{}
-
-func (switchPart) isUnedited([]byte) bool      { return true }
-func (switchPart) preview(found []byte) []byte { return found }
-func (switchPart) backupSuffix() string        { return ".confer-switch-backup" }
-
-// A flagPart is the flag in a server's entry that switches it off.
-type flagPart struct {
-	switchPart
-	format format
-	path   keys
-	off    bool
-}
-
-func (p flagPart) find(text []byte) ([]byte, error) {
-	doc, err := p.format.Read(text)
-	flag := lookup(doc, p.path)
-	if !flag.IsBool() || flag.Bool() != p.off {
-		return nil, err
+	if k.caveat != "" {
+		notes = append(notes, k.caveat)
 	}
-	return fmt.Appendf(nil, "%s = %v\n", strings.Join(p.path, "."), p.off), nil
+	return notes
 }
 
-func (p flagPart) addTo(text []byte) ([]byte, error) { return p.format.Set(text, p.path, p.off) }
-
-func (p flagPart) removeFrom(text, _ []byte) ([]byte, error) { return p.format.Remove(text, p.path) }
-
-// A listedPart is a server's name in the list of those that are off.
-type listedPart struct {
-	switchPart
-	list keys
-	name string
-}
-
-// index returns where the name is in the list, or -1.
-func (p listedPart) index(text []byte) (int, error) {
-	doc, err := jsonFormat.Read(text)
-	return slices.IndexFunc(lookup(doc, p.list).Array(), func(item gjson.Result) bool { return item.Str == p.name }), err
-}
-
-func (p listedPart) find(text []byte) ([]byte, error) {
-	i, err := p.index(text)
-	if i < 0 {
-		return nil, err
+// offKeys returns the keys that can switch a server off. Switching off sets the
+// first, and switching on clears them all. Each that can be cleared has a file to
+// itself, since a Change edits a file once.
+func (f *Finder) offKeys(server locatedServer) []offKey {
+	if f.client.offKeys == nil {
+		return nil
 	}
-	return fmt.Appendf(nil, "%s has %q\n", strings.Join(p.list, "."), p.name), nil
-}
-
-func (p listedPart) addTo(text []byte) ([]byte, error) {
-	i, err := p.index(text)
-	if err != nil || i >= 0 {
-		return text, err
-	}
-	return jsonFormat.Append(text, p.list, p.name)
-}
-
-func (p listedPart) removeFrom(text, _ []byte) ([]byte, error) {
-	i, err := p.index(text)
-	if err != nil || i < 0 {
-		return text, err
-	}
-	text, err = jsonFormat.Remove(text, p.list.with(strconv.Itoa(i)))
-	if err != nil {
-		return nil, err
-	}
-	return p.removeFrom(text, nil) // it may be listed twice
+	return f.client.offKeys(f, server)
 }

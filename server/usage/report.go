@@ -33,6 +33,9 @@ type Server struct {
 	Tools      []Tool `json:"tools"`      // busiest first
 	Days       []Day  `json:"days"`
 	Health
+	// Folders are where it was called, the latest first, and then the other known
+	// folders for which it is configured.
+	Folders []string `json:"-"`
 }
 
 // Tool is one tool of a server.
@@ -122,21 +125,28 @@ func (h *clientHistory) servers(filter Filter, inProject func(string) bool) []Se
 	tallies := map[string]*tally{}
 	tallyOf := func(server string) *tally {
 		if tallies[server] == nil {
-			tallies[server] = &tally{tools: map[string]Counts{}, days: days{}}
+			tallies[server] = &tally{tools: map[string]Counts{}, days: days{}, lastCalls: map[string]int64{}}
 		}
 		return tallies[server]
 	}
-	for dir, names := range h.configured {
-		if dir == "" || inProject(dir) {
-			for _, name := range names {
-				tallyOf(name).configured = true
-			}
+	global := h.configured[""]
+	for _, name := range global {
+		tallyOf(name).configured = true
+	}
+	for _, dir := range slices.Sorted(maps.Keys(h.configured)) {
+		if dir == "" || !inProject(dir) {
+			continue
+		}
+		for _, name := range slices.Concat(global, h.configured[dir]) {
+			t := tallyOf(name)
+			t.configured = true
+			t.configuredIn = append(t.configuredIn, dir)
 		}
 	}
 	for _, group := range h.groups {
 		calls := group.between(filter.Since, filter.Until)
 		if len(calls) > 0 && inProject(group.dir) {
-			tallyOf(group.server).add(group.tool, calls)
+			tallyOf(group.server).add(group.target, calls)
 		}
 	}
 	delete(tallies, ownServer)
@@ -144,6 +154,7 @@ func (h *clientHistory) servers(filter Filter, inProject func(string) bool) []Se
 	var servers []Server
 	for name, t := range tallies {
 		server := Server{Client: h.id, Name: name, Configured: t.configured, Tools: []Tool{}, Days: t.days.sorted(), Health: t.latest.health()}
+		server.Folders = t.folders()
 		for tool, counts := range t.tools {
 			server.Tools = append(server.Tools, Tool{tool, counts})
 			server.add(counts)
@@ -161,12 +172,32 @@ type tally struct {
 	tools      map[string]Counts
 	days       days
 	latest     latestCalls
+
+	configuredIn []string         // sorted
+	lastCalls    map[string]int64 // by folder
+}
+
+func (t *tally) folders() []string {
+	folders := slices.SortedFunc(maps.Keys(t.lastCalls), func(a, b string) int {
+		return cmp.Or(cmp.Compare(t.lastCalls[b], t.lastCalls[a]), cmp.Compare(a, b))
+	})
+	for _, dir := range t.configuredIn {
+		_, wasCalled := t.lastCalls[dir]
+		if !wasCalled {
+			folders = append(folders, dir)
+		}
+	}
+	return slices.Compact(folders)
 }
 
 // add counts calls, which are in order of time.
-func (t *tally) add(tool string, calls []countedCall) {
+func (t *tally) add(called target, calls []countedCall) {
+	tool := called.tool
 	t.latest.add(tool, calls)
 	last := time.UnixMilli(calls[len(calls)-1].at).UTC()
+	if called.dir != "" {
+		t.lastCalls[called.dir] = max(t.lastCalls[called.dir], last.UnixMilli())
+	}
 	counts := Counts{Calls: len(calls), LastCall: &last}
 	for len(calls) > 0 {
 		first := time.UnixMilli(calls[0].at)
