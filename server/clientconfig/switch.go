@@ -71,8 +71,8 @@ func (k offKey) notes() []string {
 }
 
 // offKeys returns the keys that can switch a server off. Switching off sets the
-// first, and switching on clears them all. Each that can be cleared has a file to
-// itself, since a Change edits a file once.
+// first and any that isAlsoWritten, and switching on clears them all. Each that can
+// be cleared has a file to itself, since a Change edits a file once.
 func (f *Finder) offKeys(server locatedServer) []offKey {
 	if f.client.offKeys == nil {
 		return nil
