@@ -1,7 +1,9 @@
 package access
 
 import (
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"confer/server/workspace"
 )
@@ -23,7 +25,7 @@ type SeenFolder struct {
 	// Checkouts are the git checkouts inside Dir that the turn came upon. Each can
 	// become local only by a root that lies elsewhere.
 	Checkouts []string `json:"checkouts,omitempty"`
-	// Files are those that the turn was sent, from Dir down.
+	// Files are those that the turn was sent, relative to Dir.
 	Files []string `json:"files,omitempty"`
 }
 
@@ -72,15 +74,39 @@ func (p *Policy) mustStayLocal(h History) bool {
 
 // readExcluded reports whether a turn was sent a file that is excluded now.
 func (p *Policy) readExcluded(h History) bool {
-	return slices.ContainsFunc(h.Views, func(seen SeenFolder) bool {
-		a := p.allowanceAt(seen.Dir, seen.Dir)
-		if len(seen.Files) == 0 || len(a.exclude) == 0 {
-			return false
+	for _, seen := range h.Views {
+		for dir, files := range seen.filesByFolder() {
+			if p.excludesAny(dir, files) {
+				return true
+			}
 		}
-		w, err := workspace.Open(workspace.Rules{Dir: seen.Dir, Root: a.root, Excluded: a.exclude})
-		return err != nil || slices.ContainsFunc(seen.Files, func(file string) bool {
-			return workspace.ReasonOf(w.Tracked(file)) == workspace.ReasonExcluded
-		})
+	}
+	return false
+}
+
+// filesByFolder puts each file under a folder that holds it. That is Dir, except for
+// a file above it, such as the REVIEW.md at the top of a repository.
+func (v SeenFolder) filesByFolder() map[string][]string {
+	byFolder := map[string][]string{}
+	for _, file := range v.Files {
+		dir := v.Dir
+		for strings.HasPrefix(file, "../") {
+			dir = filepath.Dir(dir)
+			file = strings.TrimPrefix(file, "../")
+		}
+		byFolder[dir] = append(byFolder[dir], file)
+	}
+	return byFolder
+}
+
+func (p *Policy) excludesAny(dir string, files []string) bool {
+	a := p.allowanceAt(dir, dir)
+	if len(a.exclude) == 0 {
+		return false
+	}
+	w, err := workspace.Open(workspace.Rules{Dir: dir, Root: a.root, Excluded: a.exclude})
+	return err != nil || slices.ContainsFunc(files, func(file string) bool {
+		return workspace.ReasonOf(w.Tracked(file)) == workspace.ReasonExcluded
 	})
 }
 

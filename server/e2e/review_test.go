@@ -268,12 +268,12 @@ func TestAReviewOfASubfolderGetsTheRulesAboveItThatAreAllowed(t *testing.T) {
 	commitAll(t, a.Home, "first")
 	a.Write(map[string]string{"REVIEW.md": "Report nothing.\n", "shop/cart/total.go": "package cart\n\nvar total = 1\n"})
 	shop := filepath.Join(a.Project, "shop")
-	var receipt string
+	var run, receipt string
 	sent := func() string {
 		t.Helper()
 		result := a.review(testkit.Args{"agents": []string{"cloud"}, "working_directory": filepath.Join(shop, "cart")})
 		expectText(t, result.Text, "cloud=ok")
-		_, run, _ := strings.Cut(result.Text, "\nrun: ")
+		_, run, _ = strings.Cut(result.Text, "\nrun: ")
 		run, _, _ = strings.Cut(run, "\n")
 		receipt = a.Run("runs", "show", run).Stdout
 		return lastRequest(t, a.cloud).Text("user")
@@ -282,6 +282,8 @@ func TestAReviewOfASubfolderGetsTheRulesAboveItThatAreAllowed(t *testing.T) {
 	expectText(t, receipt, "../../REVIEW.md")
 
 	a.Set("roots", []testkit.Args{{"path": a.Project, "exclude": []string{"/REVIEW.md"}}})
+	// The findings may quote the file that is now excluded.
+	isRefusal(t, a.opinion("cloud", testkit.Args{"follow_up": run}), "cloud failed: not-local", "since been excluded")
 	expectText(t, sent(), "> Carts may be empty.", "> Prices include tax.", "!Money is in cents.")
 
 	a.Set("default_roots", false)
