@@ -241,7 +241,7 @@ var (
 	editFile = desktop.Edit
 )
 
-// openButton returns a button that shows one of Confer's own files, or a client's config.
+// openButton returns a button that shows one of Confer's own files.
 func (w *Window) openButton(label string, path func() string) *look.Button {
 	return look.NewButton(label, func() {
 		file := path()

@@ -3,7 +3,8 @@ package clientconfig
 import (
 	"path/filepath"
 	"slices"
-	"strings"
+
+	"confer/server/gitdir"
 )
 
 // sectionsKey leads to the projects' sections of Claude Code's global file.
@@ -96,18 +97,11 @@ func sectionFolder(dir string) string {
 	if i < 0 {
 		return dir
 	}
-	top := folders[i]
-	// In a linked work tree, .git is a file that names MAIN/.git/worktrees/NAME.
-	pointer, _ := readFile(filepath.Join(top, ".git")) // a folder has no text
-	gitDir := strings.TrimSpace(strings.TrimPrefix(string(pointer), "gitdir:"))
-	if !filepath.IsAbs(gitDir) {
-		gitDir = filepath.Join(top, gitDir)
+	repository, found := gitdir.At(folders[i])
+	if found && repository.Linked() {
+		return repository.Main()
 	}
-	main, isLinked := strings.CutSuffix(filepath.Dir(gitDir), filepath.FromSlash("/.git/worktrees"))
-	if !isLinked {
-		return top
-	}
-	return main
+	return folders[i]
 }
 
 func withParents(dir string) []string {
