@@ -7,6 +7,7 @@ import (
 	"sync"
 	"unicode"
 
+	"confer/server/lazyregexp"
 	"confer/server/provider"
 	"confer/server/provider/reply"
 )
@@ -24,17 +25,13 @@ const (
 
 var (
 	// Models also write it deeper, in bold, with a title, or straight after a sentence.
-	headingLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?im)(?:^[ \t*]*|[.!] ?)#{2,} Analysis\b(?: (?:of|for) .*[^.!\n]\n| (?:Summary|Results?|Report)\n|[:*]*)`)
-	})
+	headingLine = lazyregexp.New(`(?im)(?:^[ \t*]*|[.!] ?)#{2,} Analysis\b(?: (?:of|for) .*[^.!\n]\n| (?:Summary|Results?|Report)\n|[:*]*)`)
 	// label matches the heading's word in another style, which would double ours.
-	label = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)^[#* ]*Analysis\**(?::\**|\n)`) })
+	label = lazyregexp.New(`(?i)^[#* ]*Analysis\**(?::\**|\n)`)
 	// dangling matches an ending that no finished sentence has.
-	dangling = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:[:,(]|\s(?:an?|the|and|or|but|then|of|to|by|with|in|at|is|that|which|because))$`)
-	})
+	dangling = lazyregexp.New(`(?:[:,(]|\s(?:an?|the|and|or|but|then|of|to|by|with|in|at|is|that|which|because))$`)
 	// citedLast matches a short answer such as "7421 (settings.go:80)".
-	citedLast = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\S \(\S+:\d+\S*\)$`) })
+	citedLast = lazyregexp.New(`\S \(\S+:\d+\S*\)$`)
 	// Chinese and Japanese have no spaces; two characters make about a word.
 	word = sync.OnceValue(func() *regexp.Regexp {
 		const unspaced = `\p{Han}\p{Hiragana}\p{Katakana}`
@@ -42,9 +39,7 @@ var (
 	})
 	// sentenceEnd has the end as its group. A full stop after a lone number is a
 	// list's marker, and that of "e.g." ends nothing, so those match outside it.
-	sentenceEnd = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^\s*\d+\.\s|\b(?:e\.g|i\.e|vs|cf)\.|([.!?]["')*_` + "`" + `]*(?:\s|$)|[。！？])`)
-	})
+	sentenceEnd = lazyregexp.New(`(?m)^\s*\d+\.\s|\b(?:e\.g|i\.e|vs|cf)\.|([.!?]["')*_` + "`" + `]*(?:\s|$)|[。！？])`)
 )
 
 // A form is what the caller is promised of an analysis.

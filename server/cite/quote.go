@@ -1,12 +1,12 @@
 package cite
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"confer/server/lazyregexp"
 )
 
 // slack is how many lines off a quote may be: models miscount by one.
@@ -166,7 +166,7 @@ func namesOutcome(name string) bool {
 
 func inName(r rune) bool { return isAlphanumeric(r) || r == '_' || r == '$' }
 
-var token = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL\p{Nd}_$]+|[-=!<>+&|*/%]+`) })
+var token = lazyregexp.New(`[\pL\p{Nd}_$]+|[-=!<>+&|*/%]+`)
 
 // tokens splits code into names and operators.
 func tokens(code string) []string {

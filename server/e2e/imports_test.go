@@ -16,9 +16,9 @@ var layers = []string{
 	"cmd/confer-mcp", "mcpserver", "doctor", "service",
 	"activity", "analyze", "review", "opinion", "answer", "usage",
 	"provider/chat", "provider/agent", "provider/suggest", "provider/pull", "provider/queue", "provider/reply", "provider", "toolserver",
-	"rank", "cite", "git", "access", "workspace", "terms", "gitdir",
-	"clientconfig", "opencode",
-	"runs", "config", "secret", "proc", "safefile", "toolschema",
+	"rank", "cite", "git", "access", "workspace", "terms",
+	"clientconfig", "opencode", "gitdir",
+	"runs", "config", "secret", "proc", "safefile", "toolschema", "lazyregexp",
 }
 
 // layer places a package, given by its folder. The app is above the server, and

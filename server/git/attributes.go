@@ -2,11 +2,10 @@ package git
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
 
 	"confer/server/gitdir"
+	"confer/server/lazyregexp"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
@@ -64,7 +63,7 @@ func (a attributes) mayConvert() bool {
 	return a.encoding != nil || a.ident || a.lineEnds || a.lfs
 }
 
-var expandedID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$Id:[^$\n]*\$`) })
+var expandedID = lazyregexp.New(`\$Id:[^$\n]*\$`)
 
 // convert returns a working file's content as git would store it.
 func (a attributes) convert(working []byte) []byte {

@@ -7,12 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"confer/server/lazyregexp"
 	"confer/server/secret"
 	"confer/server/workspace"
 )
@@ -114,11 +113,9 @@ func (c loggedCommit) masked() Commit {
 
 var (
 	// In a trailer such as Signed-off-by, anything in angle brackets is an address.
-	bracketedAddress = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?<[^<>\s]+@[^<>\s]+>`) })
+	bracketedAddress = lazyregexp.New(` ?<[^<>\s]+@[^<>\s]+>`)
 	// Elsewhere the last label must be letters, which leaves react@18.2.0 alone.
-	bareAddress = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[\pL\pN_.%+'-]+(\[bot\])?@([\pL\pN-]+\.)+\pL{2,}`)
-	})
+	bareAddress = lazyregexp.New(`[\pL\pN_.%+'-]+(\[bot\])?@([\pL\pN-]+\.)+\pL{2,}`)
 )
 
 func withoutAddresses(text string) string {

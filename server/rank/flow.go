@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"confer/server/lazyregexp"
 	"confer/server/terms"
 )
 
@@ -38,7 +39,7 @@ type step struct {
 	callees  []*step
 }
 
-var handlesFailure = lazyRegexp(`(?i)error|exception|panic|fail`)
+var handlesFailure = lazyregexp.New(`(?i)error|exception|panic|fail`)
 
 // A flowFinder grows trees of calls.
 type flowFinder struct {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"confer/server/lazyregexp"
 	"confer/server/terms"
 )
 
@@ -25,11 +26,11 @@ const (
 )
 
 var (
-	asksWhoCalls = lazyRegexp(`(?i)\b(?:(?:who|what|which(?: \w+){1,3}?|places that|code that) (?:calls?|uses?|invokes?|references?)|` +
+	asksWhoCalls = lazyregexp.New(`(?i)\b(?:(?:who|what|which(?: \w+){1,3}?|places that|code that) (?:calls?|uses?|invokes?|references?)|` +
 		`(?:callers?|call ?sites?|usages?|uses) (?:of|for)|(?:references|calls) to) ` + calledName + nameEnds)
-	asksWhereCalled = lazyRegexp(`(?i)\bwhere (?:else )?(?:is|are|does) ` + calledName + ` (?:get |being )?` +
+	asksWhereCalled = lazyregexp.New(`(?i)\bwhere (?:else )?(?:is|are|does) ` + calledName + ` (?:get |being )?` +
 		`(?:called|used|invoked|referenced|thrown|raised|constructed|instantiated)\b`)
-	asksHowItFlows = lazyRegexp(`(?i)\bhow\b.*\b(?:flows?|travels?|reach(?:es)?|gets? from|go(?:es)? from)\b|\b(?:flow of|(?:flow|path) from)\b|` +
+	asksHowItFlows = lazyregexp.New(`(?i)\bhow\b.*\b(?:flows?|travels?|reach(?:es)?|gets? from|go(?:es)? from)\b|\b(?:flow of|(?:flow|path) from)\b|` +
 		`\b(?:call (?:chain|path|graph)|step by step|end.to.end|what happens (?:when|after|between)|walk me through)\b|^trace\b`)
 
 	askingWords = map[terms.Role]terms.Set{

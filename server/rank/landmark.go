@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"confer/server/lazyregexp"
 	"confer/server/terms"
 )
 
@@ -66,8 +67,8 @@ var (
 			needsHowTo: true,
 		},
 	}
-	asksAboutCode = lazyRegexp(`(?i)^(where|why|how does)\b`)
-	asksHowTo     = lazyRegexp(`(?i)\bhow (do|can|should) (i|we|you)\b|\bhow to\b|\b(is|are) (this|the) \w+ (built|installed)\b`)
+	asksAboutCode = lazyregexp.New(`(?i)^(where|why|how does)\b`)
+	asksHowTo     = lazyregexp.New(`(?i)\bhow (do|can|should) (i|we|you)\b|\bhow to\b|\b(is|are) (this|the) \w+ (built|installed)\b`)
 )
 
 // findLandmarks returns the landmarks that the question asks about, each with its

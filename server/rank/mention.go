@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"confer/server/lazyregexp"
 	"confer/server/terms"
 )
 
@@ -24,14 +25,14 @@ var (
 	//
 	//	a.go:12   "a.py", line 12   a.cs:line 12   a.php on line 12   a.pl line 12
 	//	a.ts(12,5)   a.py#L12   {file,"a.erl"},{line,12}
-	pathPattern = lazyRegexp(`([\pL\pN_./@+~$-]+)(?:(?:\?[\w=&]*)?(?::|"?, line |:line | on line | line |\(|#L|"\},\{line,)(\d+))?`)
+	pathPattern = lazyregexp.New(`([\pL\pN_./@+~$-]+)(?:(?:\?[\w=&]*)?(?::|"?, line |:line | on line | line |\(|#L|"\},\{line,)(\d+))?`)
 	// jvmFrame gives a frame's package, which tells apart files of the same name.
-	jvmFrame = lazyRegexp(`\bat (?:\S*/)?((?:[a-z_]\w*\.)+)[^\s(]+\((\w+\.\w+:\d+)\)`)
+	jvmFrame = lazyregexp.New(`\bat (?:\S*/)?((?:[a-z_]\w*\.)+)[^\s(]+\((\w+\.\w+:\d+)\)`)
 	// markedLine is how IPython gives a frame's line, below its path.
-	markedLine = lazyRegexp(`^-+> *(\d+) (.*)`)
-	frameLine  = lazyRegexp(`^(Traceback \(|File \S|goroutine \d|(at|from|#\d+) .*[:( ]\d+|\S+\.\w+(:\d+| in \S+\())`)
+	markedLine = lazyregexp.New(`^-+> *(\d+) (.*)`)
+	frameLine  = lazyregexp.New(`^(Traceback \(|File \S|goroutine \d|(at|from|#\d+) .*[:( ]\d+|\S+\.\w+(:\d+| in \S+\())`)
 	// dependencyPath is where package managers and languages keep other people's code.
-	dependencyPath = lazyRegexp(`-packages/|node_modules/|/lib/python|/pkg/mod/|/go/src/|\.cargo/|/rustc/|/gems/|/vendor/|^/usr/(local/)?lib|^internal/.*\.js$|^javax?/`)
+	dependencyPath = lazyregexp.New(`-packages/|node_modules/|/lib/python|/pkg/mod/|/go/src/|\.cargo/|/rustc/|/gems/|/vendor/|^/usr/(local/)?lib|^internal/.*\.js$|^javax?/`)
 )
 
 // isFrame reports whether a trimmed line belongs to a stack trace.

@@ -1,10 +1,13 @@
 package rank
 
-import "confer/server/terms"
+import (
+	"confer/server/lazyregexp"
+	"confer/server/terms"
+)
 
 // noise matches the folders of an absolute path or a URL, which tell of the
 // reporter's machine, and numbers, which are mostly a run's data.
-var noise = lazyRegexp(`(?:^|[\s"'(<])(?:\w+:|~|\.\.)?[/\\][^\s"')]*[/\\]|\b\d\w*`)
+var noise = lazyregexp.New(`(?:^|[\s"'(<])(?:\w+:|~|\.\.)?[/\\][^\s"')]*[/\\]|\b\d\w*`)
 
 // blankNoise overwrites noise with spaces, so that every offset stays.
 func blankNoise(text []byte) {
@@ -30,7 +33,7 @@ var routineWords = terms.SetOf(`commit patch change changes changed version vers
 	com github http https www org traceback recent last call line file stdin python`)
 
 // ownName matches a name that the report's code gives to a variable or function of its own.
-var ownName = lazyRegexp(`(?m)(?:^\s*|[>:] )(\w+) :?= |^\s*(?:def|class|fn|func|function|let|const|var) (\w+)|import \S+ as (\w+)`)
+var ownName = lazyregexp.New(`(?m)(?:^\s*|[>:] )(\w+) :?= |^\s*(?:def|class|fn|func|function|let|const|var) (\w+)|import \S+ as (\w+)`)
 
 // markMinor marks the terms that say little of a report's subject.
 func markMinor(found []term, text string) {

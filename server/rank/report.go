@@ -1,10 +1,10 @@
 package rank
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"confer/server/lazyregexp"
 )
 
 // A section is the part that a stretch of text plays in a report.
@@ -26,27 +26,22 @@ type stretch struct {
 	section  section
 }
 
-// lazyRegexp compiles on first use, so that start-up does not pay for it.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// An issue form's headings, check boxes and folds, and a commit's trailers.
-	formLine = lazyRegexp(`^(#{1,6} .{0,60}|\*\*[^*]{1,80}\*\*:?|Description|_No response_)$|` +
+	formLine = lazyregexp.New(`^(#{1,6} .{0,60}|\*\*[^*]{1,80}\*\*:?|Description|_No response_)$|` +
 		`^([-*] \[[ xX]\]|</?(details|summary)|[\w-]+-([bB]y|on|Id|Result|Submit|Queue): )`)
 	// A report that was pasted without its title starts with one of these headings.
-	openingHeading = lazyRegexp(`(?i)^[#* ]+(describe the|(bug |issue |problem )?(description|summary|report)|what happened)`)
+	openingHeading = lazyregexp.New(`(?i)^[#* ]+(describe the|(bug |issue |problem )?(description|summary|report)|what happened)`)
 	// preamble is a line such as "Motivation:", "Fixes #12." or a link, which is no title.
-	preamble = lazyRegexp(`^\s*(\w+:|(\w+:? )?(\S*#\d+|https?://\S+)\.?)\s*$`)
+	preamble = lazyregexp.New(`^\s*(\w+:|(\w+:? )?(\S*#\d+|https?://\S+)\.?)\s*$`)
 	// codeName tells a heading that the author wrote from the form's own.
-	codeName = lazyRegexp("`|\\w\\(|[a-z]_[a-z]|\\b[a-z]+[A-Z][a-z]")
+	codeName = lazyregexp.New("`|\\w\\(|[a-z]_[a-z]|\\b[a-z]+[A-Z][a-z]")
 	// A line of "pip list" or "npm ls", or one such as "OS: macOS 11.6.1".
-	versionLine = lazyRegexp(`^[-*+ ]*[A-Za-z][\w./@ -]{0,30}(:|==|@|\s)[\w\s\[]{0,16}\d+\.\d+|^[\w.-]+: (None|not installed)$`)
-	messageLine = lazyRegexp(`(\w(Error|Exception|Warning)|^(?i:panic|error|fatal error|warning)(\[\w+\])?): `)
-	promptLine  = lazyRegexp(`^(>>> |\.\.\. |\$ |In \[\d*\]|Out\[\d*\])`)
+	versionLine = lazyregexp.New(`^[-*+ ]*[A-Za-z][\w./@ -]{0,30}(:|==|@|\s)[\w\s\[]{0,16}\d+\.\d+|^[\w.-]+: (None|not installed)$`)
+	messageLine = lazyregexp.New(`(\w(Error|Exception|Warning)|^(?i:panic|error|fatal error|warning)(\[\w+\])?): `)
+	promptLine  = lazyregexp.New(`^(>>> |\.\.\. |\$ |In \[\d*\]|Out\[\d*\])`)
 	// A log's line starts with a time or a level.
-	logLine = lazyRegexp(`^\[?(\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|(DEBUG|INFO|WARN|WARNING|ERROR)\b|time=)`)
+	logLine = lazyregexp.New(`^\[?(\d{4}[-/]\d\d[-/]\d\d|\d\d:\d\d:\d\d|(DEBUG|INFO|WARN|WARNING|ERROR)\b|time=)`)
 )
 
 // isReport tells a bug report, a trace or a long brief from a plain question.

@@ -6,6 +6,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"confer/server/lazyregexp"
 	"confer/server/terms"
 )
 
@@ -138,7 +139,7 @@ func leadingLetters(text string, limit int) string {
 }
 
 // kindFollows marks a name in prose, as in "the push method".
-var kindFollows = lazyRegexp(`^ (function|func|method|property|macro)\b`)
+var kindFollows = lazyregexp.New(`^ (function|func|method|property|macro)\b`)
 
 // namesSymbol reports whether text[start:end] is written as code rather than as prose.
 func namesSymbol(text []byte, start, end int) (isLikely, isCertain bool) {

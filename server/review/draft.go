@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"confer/server/lazyregexp"
 )
 
 // A draft is what one statement and its details give towards a finding.
@@ -27,13 +29,13 @@ type draft struct {
 
 var (
 	// What follows a place that opens a finding, and not a sentence about the place.
-	afterLeadingPlace = pattern("^[`*)\\]]*(?:\\(\\S*\\))?\\s*(?:[:—–|(\\[-]|$)")
+	afterLeadingPlace = lazyregexp.New("^[`*)\\]]*(?:\\(\\S*\\))?\\s*(?:[:—–|(\\[-]|$)")
 	// A line of the file that the title above names: "Line 4: ...".
-	bareLine    = pattern(`^[^\pL\pN]*(?i:lines? |L)(\d{1,9})(?:[-–]L?\d+)?[*)\]]*`)
-	firstNumber = pattern(`\d{1,9}`)
+	bareLine    = lazyregexp.New(`^[^\pL\pN]*(?i:lines? |L)(\d{1,9})(?:[-–]L?\d+)?[*)\]]*`)
+	firstNumber = lazyregexp.New(`\d{1,9}`)
 	// A place as it is written, with the marks around it.
-	writtenPlace = pattern("^[`*(\\[]*.*?(?::L?|#L|,? \\(?lines? )\\d+(?::\\d+)?(?:[-–]L?\\d+)?[`*)\\]]*(?:\\(\\S*\\))?")
-	numbering    = pattern(`^[*_]*(?:(?i:finding|issue|bug) #?\d{1,3}\b|\d{1,3}[.)]\s)`)
+	writtenPlace = lazyregexp.New("^[`*(\\[]*.*?(?::L?|#L|,? \\(?lines? )\\d+(?::\\d+)?(?:[-–]L?\\d+)?[`*)\\]]*(?:\\(\\S*\\))?")
+	numbering    = lazyregexp.New(`^[*_]*(?:(?i:finding|issue|bug) #?\d{1,3}\b|\d{1,3}[.)]\s)`)
 )
 
 // readLine reads the severity, the place and the text of one line. Path is the
@@ -79,9 +81,9 @@ func opensText(text string, offset int) bool {
 
 var (
 	// A hyphen or a star before a word belongs to it, as in -1 and *ptr.
-	leadingSeparators = pattern(`^(?:[\s:|,—–]|-+\s|\*+(?:[\s:]|$))+`)
-	boldEnd           = pattern("^([^*`]*[^*`\\s])\\*\\*(\\W|$)")
-	boldStart         = pattern(`^\*\*([^*]*)(?:\*\*)?$`)
+	leadingSeparators = lazyregexp.New(`^(?:[\s:|,—–]|-+\s|\*+(?:[\s:]|$))+`)
+	boldEnd           = lazyregexp.New("^([^*`]*[^*`\\s])\\*\\*(\\W|$)")
+	boldStart         = lazyregexp.New(`^\*\*([^*]*)(?:\*\*)?$`)
 )
 
 // trimSeparators drops what is left around a text once its tag and place are cut

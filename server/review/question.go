@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"confer/server/lazyregexp"
 )
 
 // A question is what reviewers are asked about findings that already have ids.
@@ -47,7 +49,7 @@ func newChoice(ruling Ruling, word, spellings string) choice {
 	noID := `(?:i )?` + said + `()(?: (?:with )?(?:this|it|the finding)(?: finding)?)?[*_]*\s*(?:[:.,—–-]|$)`
 	c := choice{ruling: ruling, word: word}
 	for _, form := range []string{idsFirst, rulingFirst, noID} {
-		c.forms = append(c.forms, pattern(`(?i)^`+marks+form))
+		c.forms = append(c.forms, lazyregexp.New(`(?i)^`+marks+form))
 	}
 	return c
 }
@@ -60,8 +62,8 @@ const (
 )
 
 var (
-	findingID = pattern(`(?i)\bf\d+\b`)
-	nextID    = pattern(`(?i)[.;,]\W+f\d+\b`)
+	findingID = lazyregexp.New(`(?i)\bf\d+\b`)
+	nextID    = lazyregexp.New(`(?i)[.;,]\W+f\d+\b`)
 )
 
 // verdictsIn reads a line such as "f1: fixed", "f1 and f2 are still open" or

@@ -4,14 +4,18 @@ package review
 // rates a finding, and "Risk: data is lost" describes it. Even a rating may be
 // that of the fix or of the whole change, so it counts only where there is no other.
 
-import "strings"
+import (
+	"strings"
+
+	"confer/server/lazyregexp"
+)
 
 var (
-	riskLabel = pattern(`^risk(?:level|rating)?$`)
+	riskLabel = lazyregexp.New(`^risk(?:level|rating)?$`)
 	// A rating ends its value or is set off, unlike the first word of "Low memory kills it".
-	afterRisk = pattern(`^\s*(?:$|[(:,.;—–]|-\s)`)
+	afterRisk = lazyregexp.New(`^\s*(?:$|[(:,.;—–]|-\s)`)
 	// The same at the end of a line: "a.go:4: Data loss. (Risk: high)".
-	closingRisk = pattern(`(?i)\s[*_(\[]*risk(?: level| rating)?[*_]*:[*_ ]*` + anyRating + `[*_)\].]*$`)
+	closingRisk = lazyregexp.New(`(?i)\s[*_(\[]*risk(?: level| rating)?[*_]*:[*_ ]*` + anyRating + `[*_)\].]*$`)
 )
 
 // riskRating returns the severity that a field called Risk gives, and the rest of

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 
+	"confer/server/lazyregexp"
 	"confer/server/terms"
 )
 
@@ -15,9 +16,9 @@ import (
 var blockLanguages = terms.SetOf(".kt .kts .swift .scala .groovy .gradle .rb")
 
 var (
-	nameWithBlock = pattern(`^\s*(\w+)\s*(?:<.*>)?\s*(?:\(.*\))?\s*\{`)
+	nameWithBlock = lazyregexp.New(`^\s*(\w+)\s*(?:<.*>)?\s*(?:\(.*\))?\s*\{`)
 	// C# writes attributes before a member: [Range(1, 9)].
-	leadingAttributes = pattern(`^(?:\s*\[(?:[^\]"]|"[^"]*")*\])+`)
+	leadingAttributes = lazyregexp.New(`^(?:\s*\[(?:[^\]"]|"[^"]*")*\])+`)
 )
 
 func takesBlocks(file string) bool { return blockLanguages.Has(path.Ext(file)) }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"confer/server/lazyregexp"
 	"confer/server/terms"
 )
 
@@ -63,7 +64,7 @@ func isCompound(identifier string) bool {
 	return parts > 1
 }
 
-var stringOrComment = pattern(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\s(?://|# ).*`)
+var stringOrComment = lazyregexp.New(`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|\s(?://|# ).*`)
 
 // isInCode reports whether a line has a word outside its strings and comments.
 func isInCode(line, word string) bool {

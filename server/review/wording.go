@@ -7,17 +7,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"confer/server/lazyregexp"
 )
 
 // noFindings is what a reviewer is asked to answer when it finds nothing.
 const noFindings = "No findings."
-
-// pattern compiles an expression when it is first used, to keep start-up short.
-func pattern(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
-}
 
 // letters returns the letters and digits of text, in lower case.
 func letters(text string) string {
@@ -58,20 +54,20 @@ const (
 
 var (
 	// A rating that opens a line: "[high] ...", "**High** — ...", "HIGH a.go:4".
-	openingRating = pattern(decoration + `(?:(?i:` + anyRating + `)(?:[*_]*\s*[:|\])—–]|[*_]*\s+-\s|\*\*)|(CRITICAL|HIGH|MEDIUM|LOW|P[0-3])\s)`)
+	openingRating = lazyregexp.New(decoration + `(?:(?i:` + anyRating + `)(?:[*_]*\s*[:|\])—–]|[*_]*\s+-\s|\*\*)|(CRITICAL|HIGH|MEDIUM|LOW|P[0-3])\s)`)
 	// A rating further on must be set off, since "the risk is low" and items[low] rate nothing.
-	innerRating = pattern(`(?i)(?:^|\s)[*_]*(?:[\[(][*_]*` + anyRating + `[*_]*[\])]|\(?severity[*_]*:[*_ ]*` + anyRating + `\b\)?)[*_]*`)
+	innerRating = lazyregexp.New(`(?i)(?:^|\s)[*_]*(?:[\[(][*_]*` + anyRating + `[*_]*[\])]|\(?severity[*_]*:[*_ ]*` + anyRating + `\b\)?)[*_]*`)
 	// A rating that needs no place to make its line a finding.
-	certainRating = pattern(`(?i)` + decoration + `(?:\[` + anyRating + `\]|(?:` + ratingWords + `)\b)`)
-	sectionTitle  = pattern(`(?i)` + decoration + anyRating + `s?(?:[- ](?:severity|priority))?` +
+	certainRating = lazyregexp.New(`(?i)` + decoration + `(?:\[` + anyRating + `\]|(?:` + ratingWords + `)\b)`)
+	sectionTitle  = lazyregexp.New(`(?i)` + decoration + anyRating + `s?(?:[- ](?:severity|priority))?` +
 		`(?:(?: security| correctness)? (?:issues?|findings?|problems?|bugs?))?[^\pL]*$`)
-	firstWord     = pattern(`^[^\pL\pN]*([\pL\pN]+)(?i: (?:severity|priority|risk))?[*_\])]*`)
-	secondRating  = pattern(`(?i)^(?:[-/]| to )(` + ratingWords + `)\b`)
-	askedForm     = pattern(`(?i)^\s*(?:[-*+]|\d+[.)]) \[` + anyRating + `\] `)
-	laterFinding  = pattern(`(?i)([.;]) +(\[(?:` + ratingWords + `)\] \S+:\d)`)
-	soundsSerious = pattern(`(?i)\b(?:critical|blocker|high|major|severe|security|must)\b`)
-	saysFine      = pattern(`(?i)\b(?:fine|ok|okay|good|correct(?:ly)?|safe(?:ly)?|handled|unchanged|no (?:issues?|problems?))\b`)
-	listMarker    = pattern(`^\s*(?:[-*+]|\d+[.)])\s`)
+	firstWord     = lazyregexp.New(`^[^\pL\pN]*([\pL\pN]+)(?i: (?:severity|priority|risk))?[*_\])]*`)
+	secondRating  = lazyregexp.New(`(?i)^(?:[-/]| to )(` + ratingWords + `)\b`)
+	askedForm     = lazyregexp.New(`(?i)^\s*(?:[-*+]|\d+[.)]) \[` + anyRating + `\] `)
+	laterFinding  = lazyregexp.New(`(?i)([.;]) +(\[(?:` + ratingWords + `)\] \S+:\d)`)
+	soundsSerious = lazyregexp.New(`(?i)\b(?:critical|blocker|high|major|severe|security|must)\b`)
+	saysFine      = lazyregexp.New(`(?i)\b(?:fine|ok|okay|good|correct(?:ly)?|safe(?:ly)?|handled|unchanged|no (?:issues?|problems?))\b`)
+	listMarker    = lazyregexp.New(`^\s*(?:[-*+]|\d+[.)])\s`)
 )
 
 // cutRating returns the severity that a line is tagged with, and the line without
@@ -167,9 +163,9 @@ func roleOf(label string) fieldRole {
 }
 
 var (
-	labelled = pattern(`^[^\pL\pN]*(\pL[\pL_ ()/]{0,24}?)[*_]*\s?:[*_]*(?:\s+|$)`)
+	labelled = lazyregexp.New(`^[^\pL\pN]*(\pL[\pL_ ()/]{0,24}?)[*_]*\s?:[*_]*(?:\s+|$)`)
 	// The next field on the same line: "File: a.go, Line: 4".
-	nextField = pattern(`(?i)\s*[|,;—–]\s*([*_]*(?:severity|risk(?: level| rating)?|location|file|lines?|problem|issue)[*_]*:)`)
+	nextField = lazyregexp.New(`(?i)\s*[|,;—–]\s*([*_]*(?:severity|risk(?: level| rating)?|location|file|lines?|problem|issue)[*_]*:)`)
 )
 
 // cutLabel splits a line such as "**Severity**: High", if the label is a known one.
@@ -195,13 +191,13 @@ func fieldsIn(line string) []*node {
 }
 
 var (
-	cleanSentence = pattern(`(?i)^(?:(?:i|we) (?:found|have|see) |there (?:are|were) )?` +
+	cleanSentence = lazyregexp.New(`(?i)^(?:(?:i|we) (?:found|have|see) |there (?:are|were) )?` +
 		`no (?:(?:new|further|other|actionable|significant) )?(?:findings|issues|problems|bugs)` +
 		`(?: (?:were )?found| to report)?(?: in (?:this|the|these) (?:diff|changes?))?$|^lgtm$`)
-	sentenceEnd  = pattern(`[.!]+(?:[*_]*\s|[*_]*$)|\s[—–-]\s`)
-	emptySection = pattern(`(?i)^[^\pL\pN]*(?:none|nothing|n/a|(?:count: )?\d+(?:\W+\w+: \d+)*|no (?:\w+ )?(?:issues|findings|problems))(?: found| identified)?[^\pL\pN]*$`)
-	onlyNumbered = pattern(`(?i)^\W*(?:finding|issue|bug) #?\d+\W*$`)
-	asideOpening = pattern(`(?i)^[^\pL]*(?:what )?(?:i )?(?:(?:did |could |have )?not (?:read|check|review|verif)|checked\b|verified\b)|found fine|looks? (?:good|fine)[^\pL]*$|^[^\pL]*(?:strengths|positives)`)
+	sentenceEnd  = lazyregexp.New(`[.!]+(?:[*_]*\s|[*_]*$)|\s[—–-]\s`)
+	emptySection = lazyregexp.New(`(?i)^[^\pL\pN]*(?:none|nothing|n/a|(?:count: )?\d+(?:\W+\w+: \d+)*|no (?:\w+ )?(?:issues|findings|problems))(?: found| identified)?[^\pL\pN]*$`)
+	onlyNumbered = lazyregexp.New(`(?i)^\W*(?:finding|issue|bug) #?\d+\W*$`)
+	asideOpening = lazyregexp.New(`(?i)^[^\pL]*(?:what )?(?:i )?(?:(?:did |could |have )?not (?:read|check|review|verif)|checked\b|verified\b)|found fine|looks? (?:good|fine)[^\pL]*$|^[^\pL]*(?:strengths|positives)`)
 )
 
 // saysNoFindings reports whether a line has a sentence that says only that.

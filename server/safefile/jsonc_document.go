@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
+
+	"confer/server/lazyregexp"
 
 	"github.com/tailscale/hujson"
 )
@@ -202,9 +202,7 @@ func (d document) without(container hujson.Value, i int) []byte {
 }
 
 // stringOrComment matches strings too, so that a "//" in one is passed over.
-var stringOrComment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//[^\n]*|/\*(?s:.*?)\*/`)
-})
+var stringOrComment = lazyregexp.New(`"(?:[^"\\]|\\.)*"|//[^\n]*|/\*(?s:.*?)\*/`)
 
 // commentsIn returns the comments of a part of the text that is going away, as
 // text that can stand in its place.

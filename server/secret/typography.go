@@ -1,15 +1,13 @@
 package secret
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"confer/server/lazyregexp"
 )
 
 // colourCode matches a terminal's colour code, also as JSON and shells spell it.
-var colourCode = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]{0,20}m`)
-})
+var colourCode = lazyregexp.New(`(?:\x1b|\\u001[bB]|\\x1[bB]|\\033)\[[0-9;]{0,20}m`)
 
 // straightQuotes keeps the length, since a curly quote takes three bytes.
 var straightQuotes = strings.NewReplacer("“", `  "`, "”", `"  `)

@@ -2,12 +2,11 @@ package agent
 
 import (
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"confer/server/lazyregexp"
 	"confer/server/provider"
 )
 
@@ -36,7 +35,7 @@ func (c *cause) fail(detail string) *provider.Failure {
 // pattern matches in any letter case. It compiles on first use, since most
 // processes never see an agent fail.
 func pattern(expression string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + expression) })
+	compiled := lazyregexp.New(`(?i)` + expression)
 	return func(text string) bool { return compiled().MatchString(text) }
 }
 
@@ -138,9 +137,7 @@ func causeOf(status provider.Status) *cause {
 	return unknownCause
 }
 
-var httpCode = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:status|code|API Error)"?:? ?([45]\d\d)\b`)
-})
+var httpCode = lazyregexp.New(`(?i)(?:status|code|API Error)"?:? ?([45]\d\d)\b`)
 
 // classify names the cause of an error. code is its HTTP status, or 0 if the CLI
 // gives none apart from the text.

@@ -6,16 +6,15 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/tidwall/gjson"
 
 	"confer/server/config"
+	"confer/server/lazyregexp"
 	"confer/server/provider"
 	"confer/server/safefile"
 )
@@ -68,7 +67,7 @@ const geminiConfinement = `{
 
 // namesOwnFolder matches what Gemini takes for a mention of its working folder,
 // such as @./ or C#'s @"". It would then put a space before every @ in the prompt.
-var namesOwnFolder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`@(""|"?\.[./\\]*([^\w./\\]|$))`) })
+var namesOwnFolder = lazyregexp.New(`@(""|"?\.[./\\]*([^\w./\\]|$))`)
 
 // runGemini makes the scratch Gemini's home, as it has no flag to keep a run out
 // of the history or to leave the user's hooks and extra folders aside.
@@ -164,9 +163,7 @@ func readGemini(s *stream, event gjson.Result) {
 	}
 }
 
-var geminiRetry = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^Attempt \d+ failed.*?Retrying (?:after (\d+)(?:\.\d+)?ms)?`)
-})
+var geminiRetry = lazyregexp.New(`^Attempt \d+ failed.*?Retrying (?:after (\d+)(?:\.\d+)?ms)?`)
 
 func readGeminiLog(s *stream, line string) {
 	if match := geminiRetry().FindStringSubmatch(line); match != nil {

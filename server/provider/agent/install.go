@@ -9,15 +9,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sync/singleflight"
 
 	"confer/server/config"
+	"confer/server/lazyregexp"
 	"confer/server/proc"
 	"confer/server/safefile"
 )
@@ -39,7 +38,7 @@ type install struct {
 	NearModel string `json:"near_model,omitempty"`
 }
 
-var versionNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+\.\d+\.\d+`) })
+var versionNumber = lazyregexp.New(`\d+\.\d+\.\d+`)
 
 // inspect starts the program only when its package does not say enough, and
 // then only once for each state of its file, unless fresh is set.

@@ -10,11 +10,11 @@ package chat
 
 import (
 	"context"
-	"regexp"
 	"strconv"
 	"sync"
 
 	"confer/server/config"
+	"confer/server/lazyregexp"
 	"confer/server/provider"
 )
 
@@ -69,9 +69,7 @@ func (t target) isSmall() bool { return t.billions > 0 && t.billions < 7 }
 
 // sizeInName matches the size in qwen3-1.7b or gemma3:270m. It does not match the
 // active part of a mixture, as in 30b-a3b, or a context, as in sonnet-1m.
-var sizeInName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[-_:/ ])(?:(\d+(?:\.\d+)?)b|(\d{3})m)(?:$|[-_.: @])`)
-})
+var sizeInName = lazyregexp.New(`(?i)(?:^|[-_:/ ])(?:(\d+(?:\.\d+)?)b|(\d{3})m)(?:$|[-_.: @])`)
 
 // billionsIn returns the number of parameters that a model's name gives, or 0.
 func billionsIn(name string) float64 {

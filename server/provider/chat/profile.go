@@ -4,12 +4,11 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"confer/server/config"
+	"confer/server/lazyregexp"
 	"confer/server/safefile"
 )
 
@@ -30,9 +29,7 @@ const (
 
 // knownThinkers matches models that think despite "think": false. Others show it
 // in their first answer, which gets room in case they do.
-var knownThinkers = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)gpt-oss|thinking|qwq|deepseek-r1|qwen3:(?:4b|30b|235b)`)
-})
+var knownThinkers = lazyregexp.New(`(?i)gpt-oss|thinking|qwq|deepseek-r1|qwen3:(?:4b|30b|235b)`)
 
 func isKnownToThink(model string) bool {
 	return knownThinkers().MatchString(model) && !strings.Contains(model, "instruct")

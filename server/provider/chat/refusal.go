@@ -14,6 +14,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"confer/server/lazyregexp"
 	"confer/server/provider"
 )
 
@@ -147,9 +148,7 @@ func retryAfter(header http.Header) *time.Duration {
 }
 
 // windowSize matches how llama.cpp, vLLM, OpenAI, LM Studio and Ollama state their context.
-var windowSize = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:n_ctx\W*|context (?:length|size|window)(?: is| of)?(?: only)? \(?)(\d{3,8})`)
-})
+var windowSize = lazyregexp.New(`(?i)(?:n_ctx\W*|context (?:length|size|window)(?: is| of)?(?: only)? \(?)(\d{3,8})`)
 
 // statedWindow is the context that a refusal says the model has, or 0.
 func (r *refusal) statedWindow() int {

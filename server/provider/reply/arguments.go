@@ -12,6 +12,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"confer/server/lazyregexp"
 	"confer/server/workspace"
 )
 
@@ -170,7 +171,7 @@ func (s schema) meant(name string, placed object) string {
 var (
 	lengthNames = []string{"limit", "count", "length", "num_lines", "max_lines", "line_count"}
 	rangeNames  = []string{"range", "lines", "view_range", "line_range"}
-	integer     = lazy(`\d{1,9}`)
+	integer     = lazyregexp.New(`\d{1,9}`)
 )
 
 // placeRange turns such an argument into start_line and end_line, and reports

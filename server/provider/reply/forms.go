@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"confer/server/lazyregexp"
 	"confer/server/workspace"
 )
 
@@ -44,50 +45,50 @@ const (
 var forms = []form{
 	// Qwen3-Coder, Nemotron, Llama 3.1: <function=read_file><parameter=path>a.go
 	// MiniMax, DeepSeek 3.2: <invoke name="read_file"><parameter name="path">a.go
-	{lazy(`<` + tagPrefix + `(?:function|invoke)(?: ?= ?| name=)["']?` + toolName + `["']?>?`), tagsOrBraces(parameterTag), likeMarkup},
+	{lazyregexp.New(`<` + tagPrefix + `(?:function|invoke)(?: ?= ?| name=)["']?` + toolName + `["']?>?`), tagsOrBraces(parameterTag), likeMarkup},
 	// GLM: <tool_call>read_file<arg_key>path</arg_key><arg_value>a.go</arg_value>
-	{lazy(`<tool_call>\s?([a-z]+_[a-z_]+)`), tagsOrBraces(keyAndValueTags), likeMarkup},
+	{lazyregexp.New(`<tool_call>\s?([a-z]+_[a-z_]+)`), tagsOrBraces(keyAndValueTags), likeMarkup},
 	// Mistral: [TOOL_CALLS]read_file[ARGS]{"path": "a.go"}
-	{lazy(`\[TOOL_CALLS\]\s*` + toolName + `(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?`), braces, likeMarkup},
+	{lazyregexp.New(`\[TOOL_CALLS\]\s*` + toolName + `(?:\[CALL_ID\]\w+)?(?:\[ARGS\])?`), braces, likeMarkup},
 	// gpt-oss: <|channel|>commentary to=functions.read_file <|constrain|>json<|message|>{"path": "a.go"}
-	{lazy(`(?:assistant ?)?(?:commentary |analysis )?\bto=((?:functions|repo_browser|browser|container)\.\w+)[^{\n]{0,80}`), braces, likeMarkup},
+	{lazyregexp.New(`(?:assistant ?)?(?:commentary |analysis )?\bto=((?:functions|repo_browser|browser|container)\.\w+)[^{\n]{0,80}`), braces, likeMarkup},
 	// The same with no namespace.
-	{lazy(`\bcommentary to=` + toolName + `[^{\n]{0,80}`), braces, likeData},
+	{lazyregexp.New(`\bcommentary to=` + toolName + `[^{\n]{0,80}`), braces, likeData},
 	// DeepSeek: <｜tool▁call▁begin｜>read_file<｜tool▁sep｜>{"path": "a.go"}
-	{lazy(`<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?` + toolName + "(?:<｜tool▁sep｜>|\\s*```json)?"), braces, likeMarkup},
+	{lazyregexp.New(`<｜tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?` + toolName + "(?:<｜tool▁sep｜>|\\s*```json)?"), braces, likeMarkup},
 	// Kimi: <|tool_call_begin|>functions.read_file:0<|tool_call_argument_begin|>{"path": "a.go"}
-	{lazy(`<\|tool_call_begin\|>\s*` + toolName + `(?::\d+)?\s*<\|tool_call_argument_begin\|>`), braces, likeMarkup},
+	{lazyregexp.New(`<\|tool_call_begin\|>\s*` + toolName + `(?::\d+)?\s*<\|tool_call_argument_begin\|>`), braces, likeMarkup},
 	// Gemma: <|tool_call>call:read_file{path:<|"|>a.go<|"|>}
-	{lazy(`(?:<\|tool_call>|<start_function_call>)\s*call:` + toolName), braces, likeMarkup},
+	{lazyregexp.New(`(?:<\|tool_call>|<start_function_call>)\s*call:` + toolName), braces, likeMarkup},
 	// The same, from a server that drops special tokens.
-	{lazy(`\bcall:` + toolName), braces, likeData},
+	{lazyregexp.New(`\bcall:` + toolName), braces, likeData},
 	// LFM, Llama 3.2: [read_file(path="a.go")]
-	{lazy(`\[(\w+_\w+)\(`), parentheses, likeData},
+	{lazyregexp.New(`\[(\w+_\w+)\(`), parentheses, likeData},
 	// OLMo, Gemma 3: read_file(path="a.go"), also inside print(default_api.…)
-	{lazy(`\b(?:print\()?(?:\w+\.)?(\w+_\w+)\(`), parentheses, likeCode},
+	{lazyregexp.New(`\b(?:print\()?(?:\w+\.)?(\w+_\w+)\(`), parentheses, likeCode},
 	// Models trained on Cline: <read_file><path>a.go</path></read_file>
-	{lazy(`<(\w+_\w+)>`), tagsOrBraces(namedTag), likeCode},
+	{lazyregexp.New(`<(\w+_\w+)>`), tagsOrBraces(namedTag), likeCode},
 	// Models trained on ReAct: Action: read_file, then Action Input: {"path": "a.go"}
-	{lazy(`Action: *` + toolName + `\s*Action Input:`), braces, likeData},
+	{lazyregexp.New(`Action: *` + toolName + `\s*Action Input:`), braces, likeData},
 	// A name and then its arguments: read_file {"path": "a.go"}
-	{lazy(`\b(\w+_\w+)"?:?\s*\{`), members('}'), likeCode},
+	{lazyregexp.New(`\b(\w+_\w+)"?:?\s*\{`), members('}'), likeCode},
 	// Qwen 2.5, Hermes, Granite, Cohere: {"name": "read_file", "arguments": {"path": "a.go"}}
-	{lazy(`\{\s*["']\w+["']\s*:`), braces, likeData},
+	{lazyregexp.New(`\{\s*["']\w+["']\s*:`), braces, likeData},
 	// Any family's opening tag, before something that none of the above could read.
-	{lazy(`(?:<\|?` + tagPrefix + `(?:tool_calls?|function_calls?|tool_call_start|python_tag|START_ACTION)\|?>|\[TOOL_CALLS\]|<｜tool▁calls▁begin｜>|<function=)`), nil, likeMarkup},
+	{lazyregexp.New(`(?:<\|?` + tagPrefix + `(?:tool_calls?|function_calls?|tool_call_start|python_tag|START_ACTION)\|?>|\[TOOL_CALLS\]|<｜tool▁calls▁begin｜>|<function=)`), nil, likeMarkup},
 	// The end of a call whose start the server took away.
-	{lazy(`(?m)(?:^|\})</(?:tool_call|function)>`), nil, likeMarkup},
+	{lazyregexp.New(`(?m)(?:^|\})</(?:tool_call|function)>`), nil, likeMarkup},
 }
 
 var (
-	parameterTag    = lazy(`^\s*<` + tagPrefix + `param(?:eter)?(?: ?= ?| name=)["']?([\w.-]+)["']?[^<>\n]*>`)
-	keyAndValueTags = lazy(`^\s*<arg_key>\s*([\w.-]+)\s*</arg_key>\s*<arg_value>`)
-	namedTag        = lazy(`^\s*<(\w+)>`)
+	parameterTag    = lazyregexp.New(`^\s*<` + tagPrefix + `param(?:eter)?(?: ?= ?| name=)["']?([\w.-]+)["']?[^<>\n]*>`)
+	keyAndValueTags = lazyregexp.New(`^\s*<arg_key>\s*([\w.-]+)\s*</arg_key>\s*<arg_value>`)
+	namedTag        = lazyregexp.New(`^\s*<(\w+)>`)
 	// otherArgument matches an argument in a style that the form does not have.
-	otherArgument = lazy(`^\s*(?:<\w+>\s*[^<\s]|\w+ ?[:=])`)
+	otherArgument = lazyregexp.New(`^\s*(?:<\w+>\s*[^<\s]|\w+ ?[:=])`)
 	// valueEnd matches a tag that closes a value, as its first group, or one that
 	// shows that the model left that tag out.
-	valueEnd = lazy(`(</` + tagPrefix + `(?:param|parameter|arg_value)>)|</?` + tagPrefix + `(?:parameter|function|invoke|tool_call|arg_key)\b`)
+	valueEnd = lazyregexp.New(`(</` + tagPrefix + `(?:param|parameter|arg_value)>)|</?` + tagPrefix + `(?:parameter|function|invoke|tool_call|arg_key)\b`)
 )
 
 // A span is a stretch of text that has the form of a call.
@@ -193,7 +194,7 @@ var (
 	argumentKeys = []string{"arguments", "parameters", "args", "params", "input", "tool_input", "action_input"}
 	wrapperKeys  = []string{"tool_calls", "tool_call", "function_call", "function"}
 
-	namesATool = lazy(`^\{[^{}]{0,200}?["'](?:` + strings.Join(nameKeys, "|") + `)["']\s*:\s*["']` + toolName)
+	namesATool = lazyregexp.New(`^\{[^{}]{0,200}?["'](?:` + strings.Join(nameKeys, "|") + `)["']\s*:\s*["']` + toolName)
 )
 
 // readJSON makes a span of the object at start, if that is a call.

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"confer/server/lazyregexp"
 )
 
 // This file reads arguments in the dialects that models mix: JSON, Python's
@@ -126,8 +128,8 @@ func (s *scanner) members(closing byte) object {
 }
 
 var (
-	keyAndSeparator = lazy(`^\s*(?:"([^"\n]*)"|'([^'\n]*)'|([\w-]+))\s*[:=]`)
-	variable        = lazy(`^\s*[A-Za-z_]\w*\s*[,)]`)
+	keyAndSeparator = lazyregexp.New(`^\s*(?:"([^"\n]*)"|'([^'\n]*)'|([\w-]+))\s*[:=]`)
+	variable        = lazyregexp.New(`^\s*[A-Za-z_]\w*\s*[,)]`)
 )
 
 func (s *scanner) key() (string, bool) {
@@ -223,7 +225,7 @@ func (s *scanner) quoted(quote byte) json.RawMessage {
 }
 
 var (
-	bareWord = lazy(`^\s*([\w./*+-]+)`)
+	bareWord = lazyregexp.New(`^\s*([\w./*+-]+)`)
 	// constants are spelt as in JSON or as in Python.
 	constants = map[string]string{"true": "true", "True": "true", "false": "false", "False": "false", "null": "null", "None": "null"}
 )

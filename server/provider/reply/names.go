@@ -6,6 +6,7 @@ import (
 
 	"github.com/agnivade/levenshtein"
 
+	"confer/server/lazyregexp"
 	"confer/server/workspace"
 )
 
@@ -39,7 +40,7 @@ var argumentSynonyms = [][]string{
 
 // decorated matches a name as its group, with a namespace before it or markup
 // after it, as in functions.read_file:0 and read_file<|channel|>commentary.
-var decorated = lazy(`^\W*(?:[\w-]+(?:[./]|::|__))*([\w-]+?)(?:commentary|json)?(?:[^\w-]|$)`)
+var decorated = lazyregexp.New(`^\W*(?:[\w-]+(?:[./]|::|__))*([\w-]+?)(?:commentary|json)?(?:[^\w-]|$)`)
 
 // Find returns the tool that a model means by a name. A tool that writes is never
 // guessed at: it must be called by its own name, in any case or decoration.

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"confer/server/lazyregexp"
 	"confer/server/workspace"
 )
 
@@ -15,35 +16,35 @@ import (
 
 var (
 	// markup matches what families put around their calls, and titles, which say nothing.
-	markup = lazy(`<\|start\|>assistant|<\|channel\|>\w*|</?[^<>\s]{1,60}>|\[/?[A-Z_]+\]|` + "```\\w*" + `|(?m:^#+ .*$)`)
+	markup = lazyregexp.New(`<\|start\|>assistant|<\|channel\|>\w*|</?[^<>\s]{1,60}>|\[/?[A-Z_]+\]|` + "```\\w*" + `|(?m:^#+ .*$)`)
 
-	heading  = lazy(`(?m)^#+ \S`)
-	citation = lazy(`\w\.\w+(?::|#L|,? line )\d+`)
+	heading  = lazyregexp.New(`(?m)^#+ \S`)
+	citation = lazyregexp.New(`\w\.\w+(?::|#L|,? line )\d+`)
 	// intent matches a sentence that, before a call, says that the model is making it.
-	intent = lazy(`(?i)\b(?:I(?: will|'ll|’ll| am going to|'m going to| need| should| must| have to| want to|'d like to)|let(?: me|'s|’s| us)|we need)\b` +
+	intent = lazyregexp.New(`(?i)\b(?:I(?: will|'ll|’ll| am going to|'m going to| need| should| must| have to| want to|'d like to)|let(?: me|'s|’s| us)|we need)\b` +
 		`|^(?:now |first,? )?(?:read|check|look|search|list|open|call|fetch)ing\b|\bhere is the (?:function |tool )?call|^next step\b`)
 	// example matches a sentence that introduces a quotation.
-	example = lazy(`(?i)\b(?:such as|like|for instance|e\.g|example|forms?|formats?|syntax|markup|shape|accepts|expects|parses|emits|sends|show)\b`)
+	example = lazyregexp.New(`(?i)\b(?:such as|like|for instance|e\.g|example|forms?|formats?|syntax|markup|shape|accepts|expects|parses|emits|sends|show)\b`)
 	// announcement matches a sentence that promises work, and so cannot end an answer.
-	announcement = lazy(`(?i)^(?:\w+,? |to [^,]{1,60}, )?(?:I(?: will|'ll|’ll| am going to|'m going to| need to)|let(?: me|'s|’s| us))(?: \w+){0,2} ` +
+	announcement = lazyregexp.New(`(?i)^(?:\w+,? |to [^,]{1,60}, )?(?:I(?: will|'ll|’ll| am going to|'m going to| need to)|let(?: me|'s|’s| us))(?: \w+){0,2} ` +
 		`(?:read|check|look|search|list|open|inspect|examine|explore|investigate|find|fetch|grep|review|analy[sz]e|see the|take a(?: \w+)? look|` +
 		`call (?:the|\w+_\w+)|use (?:the )?\w+_\w+ tool|(?:start|begin) by \w+ing the)\b|^(?:read|check|open|search)ing [^.]{0,60}:$`)
 	// caveat matches an answer's own word on what it could not check, which we ask it to give.
-	caveat = lazy(`(?i)\bI need to\b.*\b(?:to say more|which (?:is|are|I)\b)|^to be (?:certain|sure)\b.*\bI need to\b`)
+	caveat = lazyregexp.New(`(?i)\bI need to\b.*\b(?:to say more|which (?:is|are|I)\b)|^to be (?:certain|sure)\b.*\bI need to\b`)
 	// purpose matches what a model says after a call, about that call.
-	purpose = lazy(`(?i)^(?:this|that) (?:will|should) (?:let|help|show|give|tell) (?:me|us)\b`)
+	purpose = lazyregexp.New(`(?i)^(?:this|that) (?:will|should) (?:let|help|show|give|tell) (?:me|us)\b`)
 	// offer tells "I'll check again if it changes" from an announcement.
-	offer = lazy(`(?i)\b(?:again|once|if you|if it changes)\b`)
+	offer = lazyregexp.New(`(?i)\b(?:again|once|if you|if it changes)\b`)
 	// midSentence matches the end of a sentence that is not over.
-	midSentence = lazy("[\\pL,] [`\"'(]?$")
+	midSentence = lazyregexp.New("[\\pL,] [`\"'(]?$")
 
 	// callParts matches an element with its content, a tag, brackets with theirs, and a label.
-	callParts = lazy(`(?s)<\w+>[^<]*</\w+>|<[^<>]*>|\(.*\)|\{.*\}|(?m:^\w+:)`)
-	name      = lazy(`\w+`)
+	callParts = lazyregexp.New(`(?s)<\w+>[^<]*</\w+>|<[^<>]*>|\(.*\)|\{.*\}|(?m:^\w+:)`)
+	name      = lazyregexp.New(`\w+`)
 
-	sentenceBreak = lazy(`[.!?]\s+|[。！？\n]`)
+	sentenceBreak = lazyregexp.New(`[.!?]\s+|[。！？\n]`)
 	// dangling matches an ending that no finished sentence has.
-	dangling = lazy(`(?:[:,(]|\s(?:the|and|or|but|then|which|because))$`)
+	dangling = lazyregexp.New(`(?:[:,(]|\s(?:the|and|or|but|then|which|because))$`)
 )
 
 // A block is calls that follow each other with only markup between them.

@@ -13,9 +13,7 @@ package reply
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"strings"
-	"sync"
 
 	"confer/server/provider"
 	"confer/server/workspace"
@@ -130,9 +128,4 @@ func (r Reply) Failure() error {
 		failure.Fix = "Lower the provider's effort, raise its context_tokens, or use a model that can answer without thinking"
 	}
 	return failure
-}
-
-// lazy compiles an expression when it is first used, to keep start-up short.
-func lazy(expression string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }

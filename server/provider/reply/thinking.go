@@ -6,6 +6,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"confer/server/lazyregexp"
 )
 
 // thinkingMarkers are the expressions that each family puts around its thinking.
@@ -148,12 +150,12 @@ func trimFraming(text string) string {
 
 var (
 	// musing matches the words with which reasoning models start to think.
-	musing = lazy(`(?i)^(?:okay|ok|alright|hmm+|wait|we need to|we are (?:given|asked)|the user|first, |let me think|let's (?:see|think)|thinking process)\b`)
+	musing = lazyregexp.New(`(?i)^(?:okay|ok|alright|hmm+|wait|we need to|we are (?:given|asked)|the user|first, |let me think|let's (?:see|think)|thinking process)\b`)
 	// restatesTheRequest matches a start that only thinking has.
-	restatesTheRequest = lazy(`(?i)^(?:okay|ok|alright|hmm+)\b(?:[^\n]{0,60}\bthe user (?:is asking|asks|asked|wants)|,? so I need to)|` +
+	restatesTheRequest = lazyregexp.New(`(?i)^(?:okay|ok|alright|hmm+)\b(?:[^\n]{0,60}\bthe user (?:is asking|asks|asked|wants)|,? so I need to)|` +
 		`^we need to (?:answer|respond)\b`)
 	// listItem matches a nested item, of which Gemma's thinking is full. It is no indented code.
-	listItem = lazy(`^\s+(?:[*-]|\d+\.)\s`)
+	listItem = lazyregexp.New(`^\s+(?:[*-]|\d+\.)\s`)
 )
 
 // isStillThinking judges a reply that was cut. Qwen3 thinks with no opening
