@@ -54,6 +54,14 @@ func TestARunShowsItsQuestionAnswerAndReceipt(t *testing.T) {
 	}
 }
 
+func TestASearchShowsItsQuery(t *testing.T) {
+	u := newUserIn(t, homeWithModel(t, says(cartAnswer)), Activity)
+	u.asAgent(func(s *service.Service) {
+		_, _ = s.Search(t.Context(), agent, service.SearchRequest{Directory: u.home.Project, Query: "discount total"})
+	})
+	u.sees("Search in project|Done", "Question|discount total", "Back to the caller", "cart/total.go")
+}
+
 func TestAnAnswerLeadsOnlyToFilesThatAModelMaySee(t *testing.T) {
 	const answer = "## Analysis\nSee .env:1 and ../outside.txt:1, or [this page](http://127.0.0.1:9/) ![](http://127.0.0.1:9/a.png) for more."
 	home := homeWithModel(t, says(answer))

@@ -27,7 +27,7 @@ func newGeneral(w *Window) *page {
 				numberSetting("Port", "Of the shared server, which only this computer can reach. Connect its clients again after a change.", port),
 			)),
 			look.Section("History", look.Group(
-				look.Setting("Keep answers", "Each analysis's question and answer stay on this computer for seven days, for Activity.", keep),
+				look.Setting("Keep answers", "Each search's query, and each analysis's question and answer, stay on this computer for seven days, for Activity.", keep),
 				look.Setting("Clear history", "Forgets every call that has ended.", look.NewButton("Clear history…", w.clearHistory)),
 			)),
 			look.Section("Timeouts", look.Group(

@@ -64,6 +64,9 @@ func TestPruneKeepsTheNewestAndWhatIsNeeded(t *testing.T) {
 	_, run, err := runs.Start(t.Context(), runs.Record{ID: running})
 	testkit.Must(t, err)
 
+	// Searches are counted apart, so a newer one takes no review's place.
+	testkit.Must(t, KeepExchange(runs.NewID(runs.SearchPrefix), Exchange{Question: "total"}))
+
 	Prune()
 	for age, id := range ids {
 		_, err := os.Stat(KeptPath(id, ""))

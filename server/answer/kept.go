@@ -70,16 +70,24 @@ func Prune() {
 	}
 	ids, _ := dir.Readdirnames(0)
 	_ = dir.Close()
-	var recent []string
+	// Agents make so many searches that their queries would push out the threads.
+	var searches, others []string
 	for _, id := range ids {
 		began, ok := runs.StartOf(id)
 		switch {
 		case ok && time.Since(began) > lifetime:
 			_ = os.RemoveAll(KeptPath(id, ""))
+		case ok && strings.HasPrefix(id, runs.SearchPrefix):
+			searches = append(searches, id)
 		case ok:
-			recent = append(recent, id)
+			others = append(others, id)
 		}
 	}
+	pruneOldest(searches)
+	pruneOldest(others)
+}
+
+func pruneOldest(recent []string) {
 	if len(recent) <= keep+slack {
 		return
 	}

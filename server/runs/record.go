@@ -106,6 +106,9 @@ func (r Record) Duration() time.Duration {
 	return max(0, r.Ended.Sub(r.Started))
 }
 
+// SearchPrefix starts the id of a search.
+const SearchPrefix = "search"
+
 // NewID returns "<prefix>-<unix ms>-<8 hex>".
 func NewID(prefix string) string {
 	var random [4]byte

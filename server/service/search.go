@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"confer/server/access"
+	"confer/server/answer"
 	"confer/server/rank"
 	"confer/server/runs"
 )
@@ -34,7 +35,7 @@ type SearchRequest struct {
 
 // Search ranks a folder's passages for the calling agent, and asks no provider.
 func (s *Service) Search(ctx context.Context, caller Caller, q SearchRequest) (Result, error) {
-	record := runs.Record{ID: runs.NewID("search"), Tool: runs.SearchTool}
+	record := runs.Record{ID: runs.NewID(runs.SearchPrefix), Tool: runs.SearchTool}
 	return s.do(ctx, caller, record, func(ctx context.Context, c *call) (Result, error) {
 		if strings.TrimSpace(q.Query) == "" {
 			return Result{}, ErrEmptyQuery
@@ -43,6 +44,7 @@ func (s *Service) Search(ctx context.Context, caller Caller, q SearchRequest) (R
 		if err := errors.Join(checkPrompt(q.Query), tokensErr); err != nil {
 			return Result{}, err
 		}
+		c.keep(answer.Exchange{Question: q.Query})
 		folder, err := c.folder(ctx, access.Request{Dir: q.Directory})
 		if err != nil {
 			return Result{}, err
