@@ -86,6 +86,9 @@ func (f form) clean(raw provider.Answer) (text, note string) {
 	return heading + "\n" + body, note
 }
 
+// CountWords measures a text as maxWords does, also in scripts that have no spaces.
+func CountWords(text string) int { return len(word().FindAllStringIndex(text, -1)) }
+
 func invalid(reason string) error {
 	return &provider.Failure{Status: provider.InvalidAnswer, Reason: reason, Fix: "Ask again, or use a stronger model"}
 }

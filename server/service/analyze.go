@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -78,7 +77,7 @@ func (s *Service) Analyze(ctx context.Context, caller Caller, q Question) (Resul
 			c.keep(answer.Exchange{Question: q.Prompt, Answer: result.Answer.Body(), Caveats: CaveatsOf(*result.Answer)})
 		}
 		text := result.String()
-		c.run.Update(func(r *runs.Record) { r.WordsReturned = len(strings.Fields(text)) })
+		c.run.Update(func(r *runs.Record) { r.WordsReturned = analyze.CountWords(text) })
 		return Result{Text: text, IsError: result.Answer == nil, Analysis: &result}, nil
 	})
 }
