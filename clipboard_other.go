@@ -1,4 +1,4 @@
-//go:build ci || (cgo && (darwin || windows))
+//go:build ci || (cgo && windows)
 
 package main
 

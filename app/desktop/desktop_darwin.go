@@ -1,6 +1,9 @@
 package desktop
 
-import "os/exec"
+import (
+	"os/exec"
+	"strings"
+)
 
 // openCommand asks for the text editor, since macOS has no program for .jsonc or .toml.
 func openCommand(path string) *exec.Cmd { return exec.Command("/usr/bin/open", "-t", path) }
@@ -13,4 +16,13 @@ func Notify(title, body string, _ func()) {
 		display notification (item 2 of texts) with title "Confer" subtitle (item 1 of texts)
 	end run`
 	_ = exec.Command("/usr/bin/osascript", "-e", script, "--", title, body).Run()
+}
+
+// Copy puts text on the clipboard. pbcopy takes its encoding from the locale, and an
+// app that Finder started has none.
+func Copy(text string) error {
+	pbcopy := exec.Command("/usr/bin/pbcopy")
+	pbcopy.Env = append(pbcopy.Environ(), "LC_ALL=en_US.UTF-8")
+	pbcopy.Stdin = strings.NewReader(text)
+	return pbcopy.Run()
 }
