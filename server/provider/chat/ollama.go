@@ -136,7 +136,7 @@ func (o *ollama) explain(err error) *provider.Failure {
 	hostRefused := cause == badKey && refused.code == http.StatusForbidden && !o.target.remote
 	switch {
 	case f.Status == provider.Unreachable && o.endpoint.isOnThisMachine():
-		f.Fix = "Install Ollama from ollama.com, then open its app or start it"
+		f.Fix = "Install Ollama from ollama.com if you lack it, then open its app or start it"
 		f.Command = "ollama serve"
 	case f.Status == provider.Unreachable, hostRefused:
 		if hostRefused {
