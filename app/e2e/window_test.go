@@ -3,6 +3,9 @@
 package e2e
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -68,18 +71,59 @@ func TestCtrlQQuitsTheWholeApp(t *testing.T) {
 	testkit.Eventually(t, "nothing is left", func() bool { return len(d.appProcesses())+len(d.servers()) == 0 })
 }
 
-func TestANotificationSaysThatACallWentElsewhere(t *testing.T) {
-	const service, path, id = "org.freedesktop.Notifications", "/org/freedesktop/Notifications", uint32(7)
-	d := newDesktop(t).withBus().withTray().withModel()
+const notificationService, notificationPath, notificationID = "org.freedesktop.Notifications", "/org/freedesktop/Notifications", uint32(7)
+
+// notifications plays the desktop's part, and gives each one's title and body.
+func (d *desktop) notifications() <-chan string {
 	notified := make(chan string, 4)
 	notify := func(_ string, _ uint32, _, title, body string, _ []string, _ map[string]dbus.Variant, _ int32) (uint32, *dbus.Error) {
 		notified <- title + ". " + body
-		return id, nil
+		return notificationID, nil
 	}
-	testkit.Must(t, d.bus.ExportMethodTable(map[string]any{"Notify": notify}, path, service))
-	_, err := d.bus.RequestName(service, 0)
-	testkit.Must(t, err)
+	testkit.Must(d.t, d.bus.ExportMethodTable(map[string]any{"Notify": notify}, notificationPath, notificationService))
+	_, err := d.bus.RequestName(notificationService, 0)
+	testkit.Must(d.t, err)
+	return notified
+}
 
+func TestADownloadIsFollowedFromTheTray(t *testing.T) {
+	d := newDesktop(t).withBus().withTray()
+	notified := d.notifications()
+	diskFills := make(chan struct{})
+	ollama := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path != "/api/pull" {
+			_, _ = io.WriteString(w, `{"models":[]}`)
+			return
+		}
+		_, _ = io.Copy(io.Discard, r.Body)
+		_, _ = io.WriteString(w, `{"digest":"a","total":4000,"completed":1000}`)
+		_ = http.NewResponseController(w).Flush()
+		select {
+		case <-diskFills:
+			_, _ = io.WriteString(w, `{"error":"no space left on device"}`)
+		case <-r.Context().Done():
+		}
+	}))
+	t.Cleanup(ollama.Close)
+	d.Set("providers.ollama.url", ollama.URL)
+	d.openWindow()
+	const pixelsOfTwoButtons = 4500 // Ask and Download
+	testkit.Eventually(t, "the download is offered", func() bool { return d.pixels(isAccent) > pixelsOfTwoButtons })
+	const toDownload = 12
+	d.press(append(slices.Repeat([]string{"Tab"}, toDownload), "space")...)
+	d.await("Downloading *: 25%")
+
+	d.press("ctrl+w")
+	testkit.Eventually(t, "the window is closed", func() bool { return d.window() == "" })
+	close(diskFills)
+	testkit.Eventually(t, "there is a notification", func() bool { return len(notified) > 0 })
+	contains(t, <-notified, "no space left on device")
+	d.await("Running, but no provider*")
+}
+
+func TestANotificationSaysThatACallWentElsewhere(t *testing.T) {
+	d := newDesktop(t).withBus().withTray().withModel()
+	notified := d.notifications()
 	standin.Install(t, d.Home, "claude", standin.Script{Answer: "## Analysis\nThe whole program is one empty package."})
 	d.Set("chain", []string{"ollama", "claude"})
 	d.Set("providers.ollama.url", "http://"+testkit.FreeAddress(t))
@@ -90,7 +134,7 @@ func TestANotificationSaysThatACallWentElsewhere(t *testing.T) {
 	contains(t, <-notified, "Analysis in project went to Claude Code. It was meant for Ollama")
 
 	testkit.Eventually(t, "a click on it opens the window", func() bool {
-		testkit.Must(t, d.bus.Emit(path, service+".ActionInvoked", id, "default"))
+		testkit.Must(t, d.bus.Emit(notificationPath, notificationService+".ActionInvoked", notificationID, "default"))
 		return d.window() != ""
 	})
 }

@@ -44,16 +44,21 @@ func (v Variant) model(parsedCall, file, answer string) []byte {
 	}
 }
 
+// EmptyOllama starts a real Ollama with no model in a home, and returns its URL.
+func (h *Home) EmptyOllama() string {
+	h.t.Helper()
+	requireIsolation(h.t)
+	address := FreeAddress(h.t)
+	h.Setenv("OLLAMA_HOST", address)
+	h.Setenv("OLLAMA_NO_CLOUD", "1")
+	listen(h.t, h.Program(Installed(h.t, "ollama", "ollama"), "serve"), address)
+	return "http://" + address
+}
+
 // Ollama starts a real Ollama with one model, ModelName, and returns its URL.
 func Ollama(t T, variant Variant, file, answer string) string {
 	t.Helper()
-	requireIsolation(t)
-	h, address := NewHome(t), FreeAddress(t)
-	h.Setenv("OLLAMA_HOST", address)
-	h.Setenv("OLLAMA_NO_CLOUD", "1")
-	listen(t, h.Program(Installed(t, "ollama", "ollama"), "serve"), address)
-
-	url := "http://" + address
+	url := NewHome(t).EmptyOllama()
 	call := "<tool_call>\n<function=read_file>\n<parameter=path>\n" + file + "\n</parameter>\n</function>\n</tool_call>"
 	model := variant.model(call, file, answer)
 	digest := fmt.Sprintf("sha256:%x", sha256.Sum256(model))
