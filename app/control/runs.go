@@ -93,7 +93,8 @@ func (s State) LastResults(limit int) []runs.Record {
 // A Day sums up one day's calls. Every number in it was counted, and none estimated.
 type Day struct {
 	Calls, Failed int
-	// TokensRead and WordsReturned are of the analyses that only local models worked on.
+	// TokensRead and WordsReturned are of the same calls: the analyses that only local
+	// models worked on, and that returned something.
 	TokensRead, WordsReturned int
 }
 
@@ -105,7 +106,7 @@ func (s State) Today(now time.Time) Day {
 		if HasFailed(run) {
 			day.Failed++
 		}
-		if isAnalysis(run) && s.stayedLocal[run.ID] {
+		if run.WordsReturned > 0 && s.stayedLocal[run.ID] {
 			day.TokensRead += run.Tokens.Input
 			day.WordsReturned += run.WordsReturned
 		}
