@@ -143,18 +143,19 @@ func (a *askBox) showAnswer() {
 	if a.shown == nil {
 		return
 	}
-	parts := []fyne.CanvasObject{look.Rule()}
-	for _, failure := range a.shown.Failures {
-		parts = append(parts, attemptRow(failure))
-	}
 	text := a.w.newDocument(a.shown.Text)
-	run := a.shown.Run
-	receipt := look.NewButton("What was sent", func() { a.w.openRun(run) }).Quiet()
 	byline := look.Note(a.shown.Byline).Wrapped()
+	parts := []fyne.CanvasObject{look.Rule()}
 	if a.shown.Answered {
+		run := a.shown.Run
+		receipt := look.NewButton("What was sent", func() { a.w.openRun(run) }).Quiet()
 		parts = append(parts, text, look.Row(4, look.Grow(byline), receipt, copyButton(a.shown.Text.Markdown)))
 	} else {
 		parts = append(parts, byline.Toned(look.Plain), text)
+	}
+	// These come last, since above the answer they would look like its author.
+	for _, failure := range a.shown.Failures {
+		parts = append(parts, look.Rule(), attemptRow(failure))
 	}
 	look.Fill(a.answer, parts...)
 }
