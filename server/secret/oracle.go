@@ -13,19 +13,25 @@ var (
 	logonLabels = newWordSet("target userid=")
 	// databaseWords stand before a logon in settings and in code.
 	databaseWords = newWordSet("oracle ora oci godror sql db database datasource dsn tns connection logon userid")
+	// otherLabels stand before a workflow's action and a Kerberos name, whatever else is near.
+	otherLabels = newWordSet("uses principal")
 	// revisionWords follow the @ of a package.
 	revisionWords = newWordSet("main master head latest next stable sha256")
 )
 
-// logonReach is how far before a logon its command or its name is looked for.
-const logonReach = 80
+const (
+	// logonReach is how far before a logon its command or its name is looked for.
+	logonReach = 80
+	// shortestOraclePassword is that of the sample logon hr/hr. One letter is a variable in a formula.
+	shortestOraclePassword = 2
+)
 
 // findOracleLogons looks at each slash that ends a word.
 func (s *scanner) findOracleLogons() {
 	s.each("/", func(end int) {
 		last := s.byteAt(end - 2)
-		// The user may be a variable, as in ${USER} and %USER%, or have a proxy in brackets.
-		if alphanumeric.has(last) || last == '}' || last == '%' || last == ']' {
+		// The user may be a variable, as in ${USER}, $(USER) and %USER%, or have a proxy in brackets.
+		if alphanumeric.has(last) || strings.IndexByte("_})%]", last) >= 0 {
 			s.findInLogon(end)
 		}
 	})
@@ -41,6 +47,10 @@ func (s *scanner) findInLogon(at int) {
 		return // It is a part of a path, or a package's scope.
 	}
 	lead := s.text[max(0, start-logonReach):start]
+	label := alphanumeric.suffix(strings.TrimRight(lead, " \t\"'=:"))
+	if otherLabels.has(label) {
+		return
+	}
 	followsCommand := endsInOracleCommand(lead)
 	if !followsCommand && !strings.Contains(s.ahead(at, longestValue), "@") {
 		return // This spares most paths the closer look.
@@ -55,7 +65,8 @@ func (s *scanner) findInLogon(at int) {
 	}
 	// SQL*Plus writes a variable as &name.
 	isStandIn := standInPasswords.has(password.text) || strings.HasPrefix(password.text, "&")
-	if isLogon && !isStandIn && !isPlaceholder(password.text) {
+	isLongEnough := len(password.text) >= shortestOraclePassword
+	if isLogon && isLongEnough && !isStandIn && !isPlaceholder(password.text) {
 		s.add(password.start, password.end())
 	}
 }

@@ -14,6 +14,8 @@ func TestMasksOracleLogons(t *testing.T) {
 		`sqlplus scott/§@db`,
 		`SQLPLUS -S -L "sys/§@prod as sysdba" @setup.sql`,
 		"sqlplus -s \\\n  ${APP_USER}/§@${TARGET}",
+		`sqlplus app_/§@prod`,
+		`sqlplus $(DB_USER)/§@prod`,
 		`sqlplus app[batch]/§@10.0.0.7`,
 		`sqlplus 'scott/"§"@prod'`,
 		`sqlplus scott/\"§\"@prod`,
@@ -57,6 +59,7 @@ func TestLeavesWhatLooksLikeALogonAlone(t *testing.T) {
 		`npm install oracle @oracle/oraclejet@16 db/driver@^2 db/cli@latest`, `db: library/postgres@sha256:9f86d081884c`,
 		`Fix the database, as in acme/shop@9f86d08`, `go get github.com/godror/godror@none`, `connect: icons/plug@2x.png`,
 		`kinit host/admin@ACME.IO`, `connect client/server pairs`, `connect TCP/IPv6 sockets`, `sqlplus scripts/setup1.sql`, `y = a/b@c`,
+		"name: Set up db\nuses: acme/toolchain@nightly", `jdbc:hive2://h:10000/db;principal=hive/_HOST@ACME.IO`, `db = dZ/m@W.T`,
 		`exp = bits/scale10`, `conn = total/1000000`,
 	} {
 		if got := Mask(text); got != text {
