@@ -11,8 +11,8 @@ import (
 )
 
 var (
-	errEncoding = errors.New("the file is not UTF-8, and its encoding is not known, so only ASCII can be written to it: " +
-		"use edit_file for one place at a time, and leave other text to the user")
+	errEncoding = errors.New("the file is not UTF-8, and its encoding is not known, so it can take only ASCII " +
+		"and the words that it has already: leave other text to the user")
 	errHalfCharacter = errors.New("the file is not UTF-8, and the change may cut one of its characters in two: " +
 		"replace the whole word with ASCII, or leave it to the user")
 	errDamagedWide = errors.New("the file is damaged UTF-16, and writing would lose bytes")
@@ -27,6 +27,9 @@ func splice(raw []byte, before, after string) ([]byte, error) {
 	marks, body := cutMarks(raw)
 	oldLines := splitLines(body, before)
 	s := &splicer{out: slices.Clone(marks), lineEnd: usualLineEnd(oldLines), isUTF8: utf8.Valid(body)}
+	if !s.isUTF8 {
+		s.spellings = spellingsIn(body)
+	}
 	newLines := slices.Collect(strings.Lines(after))
 	next := 0
 	for _, hunk := range lcs.DiffLines(slices.Collect(strings.Lines(before)), newLines) {
@@ -85,6 +88,8 @@ type splicer struct {
 	lineEnd []byte
 	// isUTF8 is false for a file in an encoding that only its author knows.
 	isUTF8 bool
+	// spellings are then all that is known of it.
+	spellings spellings
 }
 
 func (s *splicer) keep(lines []storedLine) {
@@ -122,7 +127,10 @@ func (s *splicer) addLike(model storedLine, text string) error {
 	start = rawOffset(model.content, start)
 	end = rawOffset(model.content, end)
 	if !s.isUTF8 && !isASCII(insert) {
-		return errEncoding
+		spelt, err := s.spellings.spell(string(content))
+		s.out = append(s.out, spelt...)
+		s.out = append(s.out, s.endLike(model, lineEnd)...)
+		return err
 	}
 	if !s.isUTF8 && mayCutCharacter(model.content, start, end) {
 		return errHalfCharacter

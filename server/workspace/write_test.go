@@ -80,6 +80,20 @@ func TestBytesThatCannotBeKnownAreNotWritten(t *testing.T) {
 	}
 }
 
+func TestAWordThatTheFileHasCanBeMovedAndRepeated(t *testing.T) {
+	for _, word := range []string{"caf\xe9", "\xcf\xf0\xe8", "\x83\x52\x95\x5c\x82\xa9"} {
+		w, dir := writable(t, files{"a": `m("` + word + `", 1)` + "\nend\n"})
+		seen := must(w.Read("a")).String()
+		line, _, _ := strings.Cut(seen, "\n")
+		changed := strings.NewReplacer("m(", "n(", "1)", "2)").Replace(line)
+		call(t, w, "write_file", args{"path": "a", "content": changed + "\nend\n\t" + line + "\n"})
+		want := `n("` + word + `", 2)` + "\nend\n\t" + `m("` + word + `", 1)` + "\n"
+		if got := content(dir, "a"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestDoubledMarksAndLineEndsAreKept(t *testing.T) {
 	for name, encode := range map[string]func(string) string{
 		"two CRs":            strings.NewReplacer("\n", "\r\r\n").Replace,
