@@ -40,7 +40,9 @@ type lease struct {
 	providers map[string]bool
 	// checkouts are those inside the folder that the call has come upon, by their tops.
 	checkouts map[string]allowance
-	revoked   error
+	// filesAbove are those outside the folder that AdmitAbove let the call have.
+	filesAbove []string
+	revoked    error
 }
 
 func newLease(policy *Policy, req Request, decided decision) *lease {
@@ -129,6 +131,11 @@ func (l *lease) compareFolder(now *Policy) error {
 	}
 	for top, earlier := range l.checkouts {
 		if now.allowanceAt(top, top).narrows(earlier, l.request.writes()) {
+			return errNarrowed
+		}
+	}
+	for _, file := range l.filesAbove {
+		if !l.isShownBy(now, file) {
 			return errNarrowed
 		}
 	}

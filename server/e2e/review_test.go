@@ -291,6 +291,29 @@ func TestAReviewOfASubfolderGetsTheRulesAboveItThatAreAllowed(t *testing.T) {
 	expectText(t, sent(), "> Carts may be empty.", "> Prices include tax.", "!Money is in cents.")
 }
 
+func TestOnlyWithdrawingTheRulesAboveEndsTheirReview(t *testing.T) {
+	for want, root := range map[string]testkit.Args{
+		"cloud=ok":        {"path": "~/project/other", "local_only": true},
+		"cloud=cancelled": {"path": "~/project", "exclude": []string{"/REVIEW.md"}},
+	} {
+		t.Run(want, func(t *testing.T) {
+			var a *advisers
+			a = newAdvisers(t, func(request testkit.Request) testkit.Reply {
+				if request.Turn() > 0 {
+					return testkit.Say("No findings.")
+				}
+				a.Set("roots", []testkit.Args{root})
+				return testkit.Use("read_file", testkit.Args{"path": "total.go"})
+			})
+			a.Write(map[string]string{"REVIEW.md": "Money is in cents.\n", "shop/total.go": "package shop\n", "other/a.go": "package other\n"})
+			commitAll(t, a.Home, "first")
+			a.Write(map[string]string{"shop/total.go": "package shop\n\nvar total = 1\n"})
+			result := a.review(testkit.Args{"agents": []string{"cloud"}, "working_directory": filepath.Join(a.Project, "shop")})
+			expectText(t, result.Text, want)
+		})
+	}
+}
+
 func TestAReviewSaysThatItIgnoredAnEdit(t *testing.T) {
 	a := newAdvisers(t, saying("No findings.")).withChanges()
 	session := a.Connect()

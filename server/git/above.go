@@ -2,18 +2,20 @@ package git
 
 import (
 	"context"
+	"errors"
 	"io/fs"
-	"path"
 	"path/filepath"
 	"strings"
 
 	"confer/server/secret"
-	"confer/server/workspace"
 )
 
-// An Opener returns a folder as the user's settings show it, or fails if they do
-// not allow it. A diff's own workspace cannot judge what lies above it.
-type Opener func(dir string) (*workspace.Workspace, error)
+// An Admitter reports whether the user's settings allow a file, given by its full path.
+// A diff's own workspace cannot judge what lies above it.
+type Admitter func(file string) bool
+
+// ErrNotAdmitted is for a file that the Admitter refused.
+var ErrNotAdmitted = errors.New("the settings do not allow it")
 
 // FoldersAbove returns "../", "../../" and so on, up to the top of the work tree.
 func (d *Diff) FoldersAbove() []string {
@@ -24,10 +26,9 @@ func (d *Diff) FoldersAbove() []string {
 	return folders
 }
 
-// FileAbove is FileAt for a file in one of FoldersAbove. It also fails with
-// fs.ErrNotExist when open refuses that folder.
-func (d *Diff) FileAbove(ctx context.Context, commit, file string, open Opener) (secret.Masked, error) {
-	// Most folders have no such file, and are then not opened at all.
+// FileAbove is FileAt for a file in one of FoldersAbove. It can also fail with ErrNotAdmitted.
+func (d *Diff) FileAbove(ctx context.Context, commit, file string, admit Admitter) (secret.Masked, error) {
+	// Most folders have no such file, and then nothing need be judged.
 	stored, err := d.repository.readTree(ctx, commit, file, nil)
 	if err != nil {
 		return secret.Masked{}, err
@@ -35,10 +36,8 @@ func (d *Diff) FileAbove(ctx context.Context, commit, file string, open Opener) 
 	if !stored.version(file).isFile() {
 		return secret.Masked{}, fs.ErrNotExist
 	}
-	folder, name := path.Split(file)
-	w, err := open(filepath.Join(d.Dir, folder))
-	if err != nil || judgePath(w, name) != nil {
-		return secret.Masked{}, fs.ErrNotExist
+	if !admit(filepath.Join(d.Dir, file)) {
+		return secret.Masked{}, ErrNotAdmitted
 	}
 	return d.repository.storedText(ctx, commit, file)
 }

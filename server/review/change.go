@@ -62,8 +62,8 @@ type Change struct {
 }
 
 // Take reads the change that a request names in w's folder. Earlier is the review
-// to follow up, or nil. Open is asked for the folders above w's that have rules.
-func Take(ctx context.Context, w *workspace.Workspace, open git.Opener, request Request, earlier *Kept) (*Change, error) {
+// to follow up, or nil. Admit is asked about the files of rules above w's folder.
+func Take(ctx context.Context, w *workspace.Workspace, admit git.Admitter, request Request, earlier *Kept) (*Change, error) {
 	if earlier != nil && earlier.Folder != w.Rules().Dir {
 		return nil, fmt.Errorf("%s was a review of %s. Follow it up in that folder", earlier.Run, earlier.Folder)
 	}
@@ -84,7 +84,7 @@ func Take(ctx context.Context, w *workspace.Workspace, open git.Opener, request 
 	if len(diff.Files) == 0 && len(c.shown.Files) == 0 {
 		return c, nil
 	}
-	c.readRules(ctx, open)
+	c.readRules(ctx, admit)
 	changed := diff.Files
 	if len(changed) == 0 { // the fix has been committed
 		changed = c.shown.Files

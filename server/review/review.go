@@ -17,7 +17,7 @@
 // review which nobody made is never shown as clean, and that a finding becomes
 // fixed only when a reviewer says so or its code is gone. It checks that a
 // finding's place exists, and not that the finding is right. It knows no rule of
-// access: it reads only the workspaces that it is given, and sends only through
+// access: it reads only what it is given or admitted to, and sends only through
 // each reviewer's grant.
 package review
 

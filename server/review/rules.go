@@ -18,12 +18,12 @@ const rulesFile = "REVIEW.md"
 // readRules takes REVIEW.md from the folder and from each above it in the repository.
 // They are read as they stand in the base, so that a change cannot rewrite its own
 // rules. The nearest comes first, so that it is the last to be cut for room.
-func (c *Change) readRules(ctx context.Context, open git.Opener) {
+func (c *Change) readRules(ctx context.Context, admit git.Admitter) {
 	text, err := c.diff.FileAt(ctx, c.firstStart(), rulesFile)
 	c.addRules(rulesFile, text, err)
 	for _, folder := range c.diff.FoldersAbove() {
 		path := folder + rulesFile
-		text, err := c.diff.FileAbove(ctx, c.firstStart(), path, open)
+		text, err := c.diff.FileAbove(ctx, c.firstStart(), path, admit)
 		c.addRules(path, text, err)
 	}
 }
@@ -32,6 +32,9 @@ func (c *Change) readRules(ctx context.Context, open git.Opener) {
 func (c *Change) addRules(path string, text secret.Masked, err error) {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		return
+	case errors.Is(err, git.ErrNotAdmitted):
+		c.notes = append(c.notes, fmt.Sprintf("%s was not sent, as %v", path, err))
 		return
 	case err != nil:
 		c.notes = append(c.notes, fmt.Sprintf("%s was not sent, as it could not be read from the base: %v", path, err))

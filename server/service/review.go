@@ -15,7 +15,6 @@ import (
 	"confer/server/git"
 	"confer/server/review"
 	"confer/server/runs"
-	"confer/server/workspace"
 )
 
 // A ReviewRequest asks for a review of the changes in a folder. In a follow-up,
@@ -96,7 +95,7 @@ func (c *call) prepareReview(ctx context.Context, q ReviewRequest, reuse bool) (
 	// All get the same diff, so it holds only what all may see.
 	shared := folder.SharedBy(func() []*access.Grant { return seats().grants() })
 	c.progress("taking the diff")
-	change, err := review.Take(preparing, shared.Workspace(), c.openerAbove(ctx, folder), request, earlier)
+	change, err := review.Take(preparing, shared.Workspace(), folder.AdmitAbove, request, earlier)
 	if err != nil {
 		return review.Job{}, err
 	}
@@ -159,23 +158,6 @@ func (c *call) reviewFolder(ctx context.Context, dir string, earlier *review.Kep
 		return access.Folder{}, err
 	}
 	return c.folder(ctx, access.Request{Dir: cmp.Or(dir, earlier.Folder), Earlier: thread.History})
-}
-
-// openerAbove opens the folders above a review's own, for their rules. Each must be
-// allowed by itself, and the call ends if the user withdraws one that it opened.
-func (c *call) openerAbove(ctx context.Context, reviewed access.Folder) git.Opener {
-	return func(dir string) (*workspace.Workspace, error) {
-		above, err := c.policy.Open(ctx, access.Request{Dir: dir, End: c.stop})
-		if err != nil {
-			return nil, err
-		}
-		// The rules go to every reviewer, so they must suit the widest that may be asked.
-		grant, err := above.Grant("", !reviewed.AdmitsRemote())
-		if err != nil {
-			return nil, err
-		}
-		return grant.Workspace(), nil
-	}
 }
 
 func noReviewer(localOnly bool) string {
