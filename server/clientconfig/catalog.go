@@ -74,9 +74,11 @@ func (c *Catalog) read(path string) []string {
 	}
 	c.names[path] = c.client.serverNames(doc)
 	if path == c.client.file && c.client.hasPrivateSections {
-		for folder, project := range lookup(doc, keys{sectionsKey}).ForEach {
-			if names := c.client.serverNames(project); len(names) > 0 {
-				c.byFolder[filepath.Clean(strings.Clone(folder.Str))] = names
+		sections := lookup(doc, keys{sectionsKey}).Map()
+		for folder, key := range sectionKeys(sections) {
+			names := c.client.serverNames(sections[key])
+			if len(names) > 0 {
+				c.byFolder[strings.Clone(folder)] = names
 			}
 		}
 	}

@@ -40,7 +40,7 @@ type edit struct {
 	before, after []byte
 	// backup is where before is saved, if it needs saving.
 	backup string
-	// usedBackup is a backup that after equals, and that is therefore deleted.
+	// usedBackup is a backup that after has made needless, and that is therefore deleted.
 	usedBackup string
 }
 

@@ -38,15 +38,12 @@ type Finder struct {
 // Finder returns a new finder of the client's servers.
 func (c Client) Finder() *Finder {
 	f := &Finder{
-		client:   c,
-		sources:  map[string][]source{},
-		tables:   map[string]map[string]gjson.Result{},
-		sections: map[string]string{},
+		client:  c,
+		sources: map[string][]source{},
+		tables:  map[string]map[string]gjson.Result{},
 	}
 	if c.hasPrivateSections {
-		for key := range f.members(c.file, keys{sectionsKey}) {
-			f.sections[filepath.Clean(key)] = key
-		}
+		f.sections = sectionKeys(f.members(c.file, keys{sectionsKey}))
 	}
 	return f
 }

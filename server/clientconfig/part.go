@@ -28,8 +28,8 @@ type part interface {
 }
 
 // restore returns a file's text without a part. Adding the part may also have
-// added a table, a line end or the whole file, and only the backup can tell. If
-// the result is the backup's text, usedBackup names it.
+// added a table, a line end or the whole file, and only the backup can tell.
+// usedBackup names that if it is no longer needed.
 func (s step) restore(text []byte) (restored []byte, usedBackup string, err error) {
 	p := s.part
 	bare, err := p.removeFrom(text, nil)
@@ -53,7 +53,11 @@ func (s step) restore(text []byte) (restored []byte, usedBackup string, err erro
 		return nil, "", nil
 	}
 	restored, err = p.removeFrom(text, original)
-	return restored, "", err
+	// A project's backup is for one server, and lies where the user would never clear it away.
+	if s.project != "" && original != nil {
+		usedBackup = backup
+	}
+	return restored, usedBackup, err
 }
 
 func isRegularFile(path string) bool {

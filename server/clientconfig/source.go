@@ -1,8 +1,12 @@
 package clientconfig
 
 import (
+	"maps"
+	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"confer/server/gitdir"
 )
@@ -59,7 +63,7 @@ func (c Client) projectSources(dir string) []source {
 			for _, name := range names {
 				file := filepath.Join(folder, name)
 				// In the home folder, a project's file can be the global one.
-				if !slices.Contains(c.files(), file) {
+				if !c.isGlobalFile(file) {
 					sources = append(sources, source{file: file, project: folder, isOverriding: slices.Contains(c.overridingFiles, name)})
 				}
 			}
@@ -69,6 +73,31 @@ func (c Client) projectSources(dir string) []source {
 		sources = append(sources, source{file: c.file, project: sectionFolder(dir), isPrivate: true})
 	}
 	return sources
+}
+
+// isGlobalFile also knows one by another name, as through a link to the home folder.
+func (c Client) isGlobalFile(file string) bool {
+	info, err := os.Stat(file)
+	return slices.ContainsFunc(c.files(), func(global string) bool {
+		if err != nil {
+			return global == file
+		}
+		globalInfo, globalErr := os.Stat(global)
+		return globalErr == nil && os.SameFile(info, globalInfo)
+	})
+}
+
+// sectionKeys returns each folder's key among the projects of Claude Code's global
+// file. Of two spellings of one folder, it takes the one that Claude Code writes.
+func sectionKeys(sections map[string]gjson.Result) map[string]string {
+	byFolder := map[string]string{}
+	for _, key := range slices.Sorted(maps.Keys(sections)) {
+		folder := filepath.Clean(key)
+		if byFolder[folder] == "" || key == filepath.ToSlash(folder) {
+			byFolder[folder] = key
+		}
+	}
+	return byFolder
 }
 
 // projectFolders are dir and the parents that the client reads, the nearest first.

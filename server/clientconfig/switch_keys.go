@@ -27,8 +27,10 @@ func openCodeOffKeys(f *Finder, server locatedServer) []offKey {
 		if server.used().project != nearer.project {
 			key := openCodeFlag(f, server)
 			key.isAlsoWritten = true
-			key.isInDoubt = key.needsClearing()
-			key.isSet = false
+			if key.isSet { // only 1.x obeys it
+				key.isSet = false
+				key.isInDoubt = true
+			}
 			offKeys = append(offKeys, key)
 		}
 	}

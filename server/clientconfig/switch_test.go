@@ -215,3 +215,34 @@ func TestTwoServersOfOneFileComeBackInEitherOrder(t *testing.T) {
 		}
 	}
 }
+
+func TestNoBackupOutlastsItsSwitch(t *testing.T) {
+	home, client := enter(t, "gemini", map[string]string{"a/.gemini/settings.json": `{"mcpServers":{"lab":{},"wiki":{}}}`})
+	for _, on := range []bool{false, true} {
+		for _, name := range []string{"lab", "wiki"} {
+			change, err := client.SwitchServer(name, filepath.Join(home.Dir, "a"), on)
+			apply(t, change, err)
+		}
+	}
+	if left, _ := filepath.Glob(filepath.Join(home.Confer, "backups", "*")); len(left) > 0 {
+		t.Errorf("left behind: %q", left)
+	}
+}
+
+func TestTheGlobalFileIsNoProjectsThroughALink(t *testing.T) {
+	home, client := enter(t, "gemini", map[string]string{".gemini/settings.json": `{"mcpServers":{"lab":{}}}`})
+	link := filepath.Join(home.Temp, "link")
+	testkit.Symlink(t, home.Dir, link)
+	entry, found := client.Finder().Find("lab", link)
+	if !found || entry.IsProjectFile || entry.Project != "" {
+		t.Errorf("%+v", entry)
+	}
+}
+
+func TestOfTwoSpellingsOfAProjectClaudesOwnCounts(t *testing.T) {
+	home, client := enter(t, "claude", map[string]string{"a/.mcp.json": `{"mcpServers":{"lab":{}}}`})
+	project := filepath.Join(home.Dir, "a")
+	key := filepath.ToSlash(project)
+	write(t, client.File(), `{"projects":{"`+key+`/":{},"`+key+`":{"disabledMcpServers":["lab"]},"`+key+`/.":{}}}`)
+	wantOff(t, client, project, true)
+}
