@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -59,14 +60,14 @@ func (s State) Offers() []Offer {
 func (s State) Advice() string {
 	const whereToLook = "Providers, below, has the fix for each."
 	inUse, _ := s.ProvidersByUse()
-	faults := ""
+	var faults []string
 	for _, p := range inUse {
 		if !p.Health.OK {
-			faults += p.Line() + ". "
+			faults = append(faults, p.Line())
 		}
 	}
-	if faults != "" {
-		return faults + whereToLook
+	if len(faults) > 0 {
+		return strings.Join(faults, ". ") + ". " + whereToLook
 	}
 	return "Install Ollama from ollama.com to keep your code on this computer, or sign in to Codex, Claude Code or another agent. " +
 		"Either shows up here by itself. " + whereToLook
