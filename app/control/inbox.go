@@ -59,7 +59,11 @@ func (s State) Inbox(kind Kind, search string) []runs.Record {
 }
 
 func (s State) matches(run runs.Record, words []string) bool {
-	text := strings.ToLower(JoinFacts(s.Questions[run.ID], Describe(run), s.Outcome(run), run.Provider, string(run.State), run.ID))
+	facts := []string{s.Questions[run.ID], Describe(run), s.Outcome(run), run.Provider, string(run.State), run.ID}
+	for _, name := range run.Asked {
+		facts = append(facts, name, s.Provider(name).Title())
+	}
+	text := strings.ToLower(JoinFacts(facts...))
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }
 

@@ -35,7 +35,8 @@ type Report struct {
 // An Attempt is one provider's turn, in words.
 type Attempt struct {
 	Title, Word string
-	Answered    bool
+	// Neither is set for a turn that was cut short.
+	Answered, Failed bool
 	// Took is empty for a turn that took no time.
 	Took                string
 	Cause, Fix, Command string
@@ -88,14 +89,24 @@ func (r *Report) listAttempts(state State) {
 			continue
 		}
 		tried := Attempt{Title: title, Word: StatusWord(attempt.Status), Cause: attempt.Cause, Fix: attempt.Fix, Command: attempt.Command}
-		if attempt.Status == runs.Answered {
-			tried.Answered = true
+		tried.Answered = attempt.Status == runs.Answered
+		tried.Failed = !tried.Answered
+		if tried.Answered {
 			tried.Word = "Answered"
 		}
 		if attempt.Millis > 0 {
 			tried.Took = Duration(time.Duration(attempt.Millis) * time.Millisecond)
 		}
 		r.Tried = append(r.Tried, tried)
+	}
+	if r.State == runs.Running {
+		return
+	}
+	for _, name := range r.Asked {
+		hasEnded := slices.ContainsFunc(r.Attempts, func(attempt runs.Attempt) bool { return attempt.Provider == name })
+		if !hasEnded {
+			r.Tried = append(r.Tried, Attempt{Title: state.Provider(name).Title(), Word: "No answer"})
+		}
 	}
 }
 
@@ -130,12 +141,29 @@ func (r Report) SourceFolder() string {
 // CanRetry reports whether the run got no answer, and enough is kept to ask again.
 func (r Report) CanRetry() bool {
 	ended := r.State != runs.Running && r.State != runs.Done
-	if r.Tool == runs.ReviewTool {
-		return ended && r.Review != nil
+	switch {
+	case !ended || r.Tool == runs.SearchTool:
+		return false
+	case r.Tool == runs.ReviewTool:
+		return r.Review != nil
+	case r.Tool == runs.OpinionTool:
+		// Only a call that was refused its folder can have ended before an agent was chosen.
+		return r.Question != "" && (r.agent() != "" || r.FolderToAllow != "")
+	default:
+		return r.Question != "" && folderOf(r.Record) != ""
 	}
-	// An analysis that was refused before it had a folder has none to go back to.
-	hasFolder := folderOf(r.Record) != "" || r.Tool == runs.OpinionTool
-	return ended && hasFolder && r.Question != "" && r.Tool != runs.SearchTool
+}
+
+// agent is who an opinion was for, or "" if that is not known.
+func (r Report) agent() string {
+	switch {
+	case len(r.Asked) > 0:
+		return r.Asked[0]
+	case len(r.Attempts) > 0:
+		return r.Attempts[0].Provider
+	default:
+		return ""
+	}
 }
 
 // CanUndo reports whether the run has changed a file that has not been put back.
@@ -146,7 +174,7 @@ func (r Report) CanUndo() bool {
 
 // HasLog reports whether the log may say more about a failure.
 func (r Report) HasLog() bool {
-	failed := slices.ContainsFunc(r.Tried, func(attempt Attempt) bool { return !attempt.Answered })
+	failed := slices.ContainsFunc(r.Tried, func(attempt Attempt) bool { return attempt.Failed })
 	return failed && exists(service.LogPath())
 }
 
@@ -168,11 +196,7 @@ func (c *Controller) Retry(r Report) {
 	case runs.ReviewTool:
 		_, _ = c.service.Review(ctx, caller, reviewAgain(r.Review))
 	case runs.OpinionTool:
-		request := service.OpinionRequest{Prompt: r.Question, Directory: folder}
-		if len(r.Attempts) > 0 {
-			request.Agent = r.Attempts[0].Provider
-		}
-		_, _ = c.service.Opinion(ctx, caller, request)
+		_, _ = c.service.Opinion(ctx, caller, service.OpinionRequest{Prompt: r.Question, Directory: folder, Agent: r.agent()})
 	default:
 		only := strings.TrimPrefix(strings.TrimPrefix(r.Tool, runs.AnalyzeTool), "_")
 		_, _ = c.analyze(ctx, caller, service.Question{Directory: folder, Prompt: r.Question, Provider: only})

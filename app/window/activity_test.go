@@ -1,12 +1,14 @@
 package window
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
@@ -18,6 +20,7 @@ import (
 	"confer/server/runs"
 	"confer/server/service"
 	"confer/server/testkit"
+	"confer/server/testkit/standin"
 )
 
 var agent = service.Caller{Client: "some-agent", Progress: func(string) {}}
@@ -108,6 +111,41 @@ func TestAFailureShowsItsCauseAndCanBeRetried(t *testing.T) {
 	u.press("Retry")
 	u.catchUpFully()
 	u.sees("Keep prices as whole cents")
+}
+
+func TestARetryGoesToTheAgentThatWasNamed(t *testing.T) {
+	for _, ending := range []string{"cancelled", "not allowed"} {
+		t.Run(ending, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			home := homeWithModel(t, func(testkit.Request) testkit.Reply {
+				if ending == "cancelled" && ctx.Err() == nil {
+					cancel()
+					return testkit.Reply{Delay: time.Hour}
+				}
+				return testkit.Say("Keep prices as whole cents, which add up exactly.")
+			})
+			claude := standin.Install(t, home, "claude", standin.Script{})
+			if ending == "not allowed" {
+				home.Set("roots", []string{})
+			}
+			u := newUserIn(t, home, Activity)
+			u.asAgent(func(s *service.Service) {
+				_, _ = s.Opinion(ctx, agent, service.OpinionRequest{Agent: "ollama", Directory: home.Project, Prompt: "Cents or floats?"})
+			})
+			u.fill("Filter by question, folder, provider or client", "Ollama")
+			u.sees(ending, "Ollama|No answer")
+
+			testkit.Must(t, u.control.AddFolder(home.Project))
+			u.refresh()
+			u.press("Retry")
+			u.catchUpFully()
+			u.sees("Keep prices as whole cents")
+			if len(claude.Calls()) > 0 {
+				t.Error("the question went to another agent")
+			}
+		})
+	}
 }
 
 func TestDismissAFinding(t *testing.T) {

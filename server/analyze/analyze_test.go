@@ -63,6 +63,7 @@ func TestTheBudgetIsShared(t *testing.T) {
 				Folder: access.FolderOf(w, c.localOnly),
 				Prompt: "why", MaxWords: 9, Budget: time.Duration(c.seconds) * time.Second, Chain: c.chain,
 				Watcher: answer.Watcher{
+					Began:    func(string) {},
 					Progress: func(string) {},
 					Tried:    func(_ string, took time.Duration, _ provider.Tokens, _ error) { got = append(got, took.Seconds()) },
 				},

@@ -15,6 +15,8 @@ import (
 // A Watcher follows a job's providers.
 type Watcher struct {
 	Progress func(message string)
+	// Began is told of each provider's turn, before anything is sent.
+	Began func(name string)
 	// Tried is told how each provider's turn ended, with a nil error for an answer.
 	Tried func(name string, took time.Duration, tokens provider.Tokens, err error)
 }
@@ -34,6 +36,7 @@ type Requirement struct {
 // nothing at all is a failure.
 func (w Watcher) Ask(ctx context.Context, p provider.Provider, req provider.Request, deadline time.Time, requirements ...Requirement) Outcome {
 	req.Progress = func(message string) { w.Progress(p.Name() + ": " + message) }
+	w.Began(p.Name())
 	req.Progress("starting")
 	req.Prompt = req.Grant.Prompt(req.Prompt)
 	req.Tools = slices.Concat(req.Grant.Tools(), git.HistoryTools(req.Grant), req.Tools)

@@ -126,7 +126,7 @@ func (b *bench) simulate(q question, s setting, next func(shown string) []testki
 		_, err = analyze.Run(context.Background(), analyze.Job{
 			Folder: access.FolderOf(w, false), Prompt: q.Query, MaxWords: 300, Budget: 90 * time.Second,
 			Chain:   []analyze.Link{{Provider: opening{ollama, s}}},
-			Watcher: answer.Watcher{Progress: func(string) {}, Tried: func(string, time.Duration, provider.Tokens, error) {}},
+			Watcher: answer.Watcher{Progress: func(string) {}, Began: func(string) {}, Tried: func(string, time.Duration, provider.Tokens, error) {}},
 		})
 		b.must(err)
 		isTooLarge := s.firstRequest > 0 && t.prompt > s.firstRequest

@@ -54,6 +54,9 @@ type Record struct {
 	Client  string    `json:"client,omitempty"`
 	// Progress is what a running call is doing.
 	Progress string `json:"progress,omitempty"`
+	// Asked are the providers whose turn began, and an opinion's agent if the caller
+	// named it. Unlike Attempts, it has those whose turn never ended.
+	Asked []string `json:"asked,omitempty"`
 	// Provider is who answered; Attempts are all who were considered.
 	Provider string    `json:"provider,omitempty"`
 	Attempts []Attempt `json:"attempts,omitempty"`

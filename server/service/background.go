@@ -131,7 +131,9 @@ func isRecorded(id string) bool {
 	return err == nil
 }
 
-func (c *call) watcher() answer.Watcher { return answer.Watcher{Progress: c.progress, Tried: c.tried} }
+func (c *call) watcher() answer.Watcher {
+	return answer.Watcher{Progress: c.progress, Began: c.began, Tried: c.tried}
+}
 
 // deadline is when a call that starts now must end.
 func deadline(seconds *Number, fallback int) (time.Time, error) {

@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -158,6 +159,15 @@ func (c *call) keep(exchange answer.Exchange) {
 	c.keeping.Go(func() {
 		if err := answer.KeepExchange(c.id, exchange); err != nil {
 			c.log.Warn("the question and answer were not kept", "run", c.id, "cause", err)
+		}
+	})
+}
+
+// began records that a provider's turn has begun.
+func (c *call) began(name string) {
+	c.run.Update(func(r *runs.Record) {
+		if !slices.Contains(r.Asked, name) {
+			r.Asked = append(r.Asked, name)
 		}
 	})
 }

@@ -38,13 +38,17 @@ func (s *Service) Opinion(ctx context.Context, caller Caller, q OpinionRequest) 
 	}
 	wanted := access.Request{Dir: q.Directory, FilesOptional: true, Earlier: thread.History, SendsAnswers: true}
 	agent := cmp.Or(strings.TrimSpace(q.Agent), thread.Agent())
-	if agent == "" {
+	wasNamed := agent != ""
+	if !wasNamed {
 		agent = s.defaultAgent(ctx, caller, wanted)
 	}
 	name, known := s.providerName(agent)
 	record := runs.Record{ID: runs.NewID("second-opinion-" + name), Tool: runs.OpinionTool}
 	if !known {
 		record.ID = runs.NewID("second-opinion") // the id names files, so it takes no text of the caller's
+	}
+	if known && wasNamed {
+		record.Asked = []string{name} // a retry must go to it too, however early this call ends
 	}
 	if q.Write {
 		wanted.Originals = answer.Originals(record.ID)
