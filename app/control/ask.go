@@ -31,7 +31,10 @@ type Answer struct {
 func (c *Controller) Ask(folder, question string) {
 	folder = config.ExpandHome(folder)
 	c.runTask(AskTask, func(ctx context.Context, report reporter) (string, error) {
-		c.update(func(s *State) { s.Answer = nil })
+		c.update(func(s *State) {
+			s.Question = question
+			s.Answer = nil
+		})
 		began := time.Now()
 		result, err := c.analyze(ctx, report.caller(), service.Question{Directory: folder, Prompt: question})
 		if err != nil || ctx.Err() != nil {

@@ -103,7 +103,13 @@ func (c *Controller) Reload() {
 
 	c.update(func(s *State) {
 		oldPort := s.port()
+		wasPaused := s.Settings != nil && s.Settings.Paused
 		s.setSettings(settings, err)
+		if s.Settings.Paused && !wasPaused {
+			for _, cancel := range c.cancels {
+				cancel() // Stop ends a download too, which is no call
+			}
+		}
 		s.Roots = roots
 		s.AtLogin = atLogin
 		if pauseSaved {

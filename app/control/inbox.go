@@ -133,6 +133,7 @@ func (c *Controller) ClearHistory() error {
 	c.SetRuns(records)
 	c.update(func(s *State) {
 		s.Questions = nil
+		s.Question = ""
 		s.Answer = nil
 	})
 	return errors.Join(err, listErr)

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"confer/server/provider"
 	"confer/server/runs"
 )
 
@@ -88,7 +87,7 @@ func bypassedLocal(state State, run runs.Record) (runs.Attempt, bool) {
 		return runs.Attempt{}, false
 	}
 	for _, attempt := range run.Attempts {
-		wasMeant := attempt.Status != string(provider.Off) && attempt.Status != runs.Answered
+		wasMeant := !wasNotSetUp(attempt, state) && attempt.Status != runs.Answered
 		// The window shows who answers its own questions.
 		if wasMeant && state.Provider(attempt.Provider).IsLocal() && run.Client != ownClient {
 			return attempt, true

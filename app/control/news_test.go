@@ -97,3 +97,12 @@ func TestGoingElsewhereIsToldOncePerOutage(t *testing.T) {
 		}
 	}
 }
+
+func TestNoCallIsMeantForAnOllamaThatIsNotInstalled(t *testing.T) {
+	f := newFeed()
+	f.state.Providers[0].Health = provider.Health{Name: "ollama", Status: provider.Unreachable}
+	attempts := []runs.Attempt{{Provider: "ollama", Status: string(provider.Unreachable)}, {Provider: "claude", Status: runs.Answered}}
+	if got := f.end(runs.Record{Tool: runs.AnalyzeTool, State: runs.Done, Provider: "claude", Attempts: attempts}, time.Second); got != nil {
+		t.Errorf("got %q", got)
+	}
+}

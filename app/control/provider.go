@@ -135,8 +135,12 @@ func (p Provider) isOllamaHere() bool {
 // InUse reports whether the user seems to rely on the provider, so that a fault in it
 // deserves their attention.
 func (p Provider) InUse() bool {
-	return p.Checked() && p.Chosen() && !p.isAbsent() && p.Health.Status != provider.NotLocal
+	isBarred := p.Health.Status == provider.NotLocal
+	return p.Checked() && p.Chosen() && !p.isAbsent() && !isBarred && !p.isOnlyByName()
 }
+
+// isOnlyByName reports whether the provider is asked only when a caller names it, since it has no sign-in.
+func (p Provider) isOnlyByName() bool { return p.Health.OK && p.Health.OnlyByName && !p.InChain }
 
 // Word is the provider's state in a word or two.
 func (p Provider) Word() string {
@@ -145,6 +149,8 @@ func (p Provider) Word() string {
 		return "Off"
 	case !p.Checked():
 		return "Checking…"
+	case p.isOnlyByName():
+		return "Only when named"
 	case p.Health.OK:
 		return "Ready"
 	case p.Health.TooOld:

@@ -25,7 +25,7 @@ type Report struct {
 	Body   Document
 	Review *review.Kept
 	// Tried are the attempts that the user would want to hear of, and Skipped names
-	// the other providers, which are off or not installed.
+	// the other providers, which are not in use.
 	Tried   []Attempt
 	Skipped []string
 	// Absence says why there is no answer to show, when there was one.
@@ -83,8 +83,7 @@ func (r *Report) listAttempts(state State) {
 	for _, attempt := range r.Attempts {
 		title := state.Provider(attempt.Provider).Title()
 		// With nobody else to ask, even a missing program is the cause of the failure.
-		notSetUp := attempt.Status == string(provider.Off) || attempt.Status == string(provider.NotInstalled)
-		if notSetUp && len(r.Attempts) > 1 {
+		if wasNotSetUp(attempt, state) && len(r.Attempts) > 1 {
 			r.Skipped = append(r.Skipped, title)
 			continue
 		}
@@ -110,6 +109,21 @@ func (r *Report) listAttempts(state State) {
 	}
 }
 
+// wasNotSetUp reports whether an attempt failed only because the user does not use its provider.
+func wasNotSetUp(attempt runs.Attempt, state State) bool {
+	p := state.Provider(attempt.Provider)
+	switch provider.Status(attempt.Status) {
+	case provider.Off, provider.NotInstalled:
+		return true
+	case provider.Unreachable:
+		return p.isAbsent()
+	case provider.NotSignedIn:
+		return p.Checked() && !p.Chosen()
+	default:
+		return false
+	}
+}
+
 // Problem says why the run ended as it did, where no attempt does.
 func (r Report) Problem() string {
 	switch {
@@ -117,9 +131,15 @@ func (r Report) Problem() string {
 		return ShortPath(r.FolderToAllow) + " was not among the allowed folders, so nothing was read or sent."
 	case r.State == runs.Interrupted:
 		return "The server that ran this call ended before the call did."
+	case slices.ContainsFunc(r.Tried, r.causeRepeats):
+		return ""
 	default:
 		return r.Cause
 	}
+}
+
+func (r Report) causeRepeats(attempt Attempt) bool {
+	return attempt.Cause != "" && strings.Contains(r.Cause, attempt.Cause)
 }
 
 // Place is the run's folder, as a person would name it.
@@ -175,8 +195,11 @@ func (r Report) CanUndo() bool {
 // HasLog reports whether the log may say more about a failure.
 func (r Report) HasLog() bool {
 	failed := slices.ContainsFunc(r.Tried, func(attempt Attempt) bool { return attempt.Failed })
-	return failed && exists(service.LogPath())
+	return failed && HasLog()
 }
+
+// HasLog reports whether any provider has failed in a way that was logged.
+func HasLog() bool { return exists(service.LogPath()) }
 
 // HasAnswerFile reports whether the run's answer file is still there.
 func (r Report) HasAnswerFile() bool { return r.State != runs.Running && exists(r.Answer) }

@@ -79,11 +79,11 @@ func (s State) Running() []runs.Record {
 }
 
 // LastResults returns the newest runs that have ended. It leaves out searches, of
-// which an agent makes many for one answer.
+// which an agent makes many for one answer, and the questions of a test.
 func (s State) LastResults(limit int) []runs.Record {
 	var results []runs.Record
 	for i := 0; i < len(s.Runs) && len(results) < limit; i++ {
-		if s.Runs[i].State != runs.Running && s.Runs[i].Tool != runs.SearchTool {
+		if s.Runs[i].State != runs.Running && s.Runs[i].Tool != runs.SearchTool && !isTest(s.Runs[i]) {
 			results = append(results, s.Runs[i])
 		}
 	}
@@ -98,10 +98,13 @@ type Day struct {
 	TokensRead, WordsReturned int
 }
 
-// Today sums up the calls since midnight.
+// Today sums up the calls since midnight, apart from the questions of a test.
 func (s State) Today(now time.Time) Day {
 	var day Day
 	for _, run := range startedSince(s.Runs, startOfDay(now)) {
+		if isTest(run) {
+			continue
+		}
 		day.Calls++
 		if HasFailed(run) {
 			day.Failed++
@@ -148,6 +151,8 @@ func cameFromAgent(run runs.Record) bool {
 // Job names what a run does.
 func Job(run runs.Record) string {
 	switch {
+	case isTest(run):
+		return "Test"
 	case isAnalysis(run):
 		return "Analysis"
 	case run.Tool == runs.OpinionTool:
@@ -165,6 +170,9 @@ func Job(run runs.Record) string {
 func isAboutSample(run runs.Record) bool {
 	return strings.HasPrefix(filepath.Base(run.Folder), "confer-sample-")
 }
+
+// isTest tells a test's question from the user's own about the sample, which names no provider.
+func isTest(run runs.Record) bool { return isAboutSample(run) && run.Tool != runs.AnalyzeTool }
 
 // folderOf is the folder that a run was about, or was refused.
 func folderOf(run runs.Record) string { return cmp.Or(run.Folder, run.FolderToAllow) }
@@ -214,6 +222,8 @@ func (s State) Outcome(run runs.Record) string {
 	switch {
 	case run.FolderToAllow != "":
 		return "not allowed"
+	case run.State == runs.Done && run.Tool == runs.ReviewTool && len(titles) < len(run.Asked):
+		return fmt.Sprintf("%d of %d reviewers", len(titles), len(run.Asked))
 	case run.State == runs.Done && len(titles) > 0:
 		return strings.Join(titles, ", ")
 	default:

@@ -34,6 +34,7 @@ const (
 	joinChain offerKind = iota
 	download
 	startOllama
+	switchOn
 )
 
 // Offers lists what could be done when NeedsProvider, the local ones first.
@@ -44,6 +45,9 @@ func (s State) Offers() []Offer {
 		offer, found := p.Repair()
 		if !found {
 			offer, found = p.joinOffer()
+		}
+		if !found {
+			offer, found = p.switchOnOffer()
 		}
 		switch {
 		case !found:
@@ -69,6 +73,9 @@ func (s State) Advice() string {
 	if len(faults) > 0 {
 		return strings.Join(faults, ". ") + ". " + whereToLook
 	}
+	if s.Settings.LocalOnly {
+		return "Local only everywhere is on, in Folders. Install Ollama from ollama.com, or add a local server in Providers."
+	}
 	return "Install Ollama from ollama.com to keep your code on this computer, or sign in to Codex, Claude Code or another agent. " +
 		"Either shows up here by itself. " + whereToLook
 }
@@ -79,10 +86,20 @@ func (p Provider) joinOffer() (Offer, bool) {
 	}
 	offer := Offer{Provider: p.Name, kind: joinChain, Label: "Use " + p.Title(), Title: p.Title() + " is ready"}
 	offer.Note = "The code that it reads leaves this computer, and its use counts against your account."
-	if p.IsLocal() {
+	switch {
+	case p.IsLocal():
 		offer.Note = "Your code stays on your own machines."
+	case !p.Kind.IsAgent():
+		offer.Note = "It is not marked Local in Providers, so the code that it reads may leave your machines."
 	}
 	return offer, true
+}
+
+// switchOnOffer is only for a local provider. The user may have good cause to keep another off.
+func (p Provider) switchOnOffer() (Offer, bool) {
+	offer := Offer{Provider: p.Name, kind: switchOn, Label: "Switch on", Title: p.Title() + " is switched off"}
+	offer.Note = "It is in the chain, but gets no question until you switch it on."
+	return offer, p.InChain && p.Off() && p.IsLocal()
 }
 
 // Repair returns the fix for the provider's fault, if the app can carry that out.
@@ -141,6 +158,8 @@ func (c *Controller) Take(offer Offer) {
 			return "", c.download(ctx, p, offer.model, report)
 		case startOllama:
 			return "", c.startOllama(ctx, p)
+		case switchOn:
+			return "", c.SetEnabled(p.Name, true)
 		default:
 			return "", c.SetInChain(p.Name, true)
 		}

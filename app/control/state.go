@@ -43,8 +43,9 @@ type State struct {
 	// Questions has the first line of each run's question, by the run's id.
 	Questions map[string]string
 	Tasks     map[TaskName]Task
-	// Answer is that of the last question that was asked in the window.
-	Answer *Answer
+	// Question is the last that was asked in the window, and Answer is nil until it has one.
+	Question string
+	Answer   *Answer
 }
 
 // A Mood is what the tray's icon shows. It is also the icon's file name.

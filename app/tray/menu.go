@@ -58,7 +58,8 @@ func (m menu) next(state control.State, now time.Time) menu {
 func (m *menu) placeCalls(running []runs.Record, before [maxCalls]runLine) {
 	var waiting []runLine
 	for _, run := range running {
-		line := runLine{run.ID, "Cancel: " + control.Describe(run)}
+		// The time tells apart two calls of one client in one folder.
+		line := runLine{run.ID, "Cancel: " + control.Describe(run) + ", since " + run.Started.Local().Format(time.TimeOnly)}
 		place := slices.IndexFunc(before[:], func(old runLine) bool { return old.id == run.ID })
 		if place >= 0 {
 			m.calls[place] = line

@@ -48,6 +48,7 @@ func newAskBox(w *Window) *askBox {
 		answer:      look.Column(12),
 	}
 	a.button = w.taskButton(control.AskTask, a.ask)
+	a.question.SetText(w.state.Question) // the page is made anew when the window is opened again
 	a.question.OnSubmitted = func(string) { a.ask() }
 	a.folder.OnChanged = func(string) {
 		a.fault.Report(nil)
@@ -105,6 +106,7 @@ func (a *askBox) renderDestination(state control.State) {
 
 // renderButton says so when asking would also allow a folder.
 func (a *askBox) renderButton(state control.State) {
+	look.EnableIf(!state.Settings.Paused, a.button)
 	folder, err := control.FindFolder(a.folder.Text)
 	switch {
 	case state.Tasks[control.AskTask].Running:
@@ -117,6 +119,9 @@ func (a *askBox) renderButton(state control.State) {
 }
 
 func (a *askBox) ask() {
+	if a.button.Disabled() { // Enter does not go through it
+		return
+	}
 	question := cmp.Or(strings.TrimSpace(a.question.Text), sampleQuestion)
 	send := func(folder string) { a.w.run(func() { a.w.control.Ask(folder, question) }) }
 	if strings.TrimSpace(a.folder.Text) == "" {
@@ -148,7 +153,10 @@ func (a *askBox) showAnswer() {
 	parts := []fyne.CanvasObject{look.Rule()}
 	if a.shown.Answered {
 		run := a.shown.Run
-		receipt := look.NewButton("What was sent", func() { a.w.openRun(run) }).Quiet()
+		receipt := look.NewButton("What was sent", func() {
+			a.w.openRun(run)
+			a.w.inbox.pane.showReceipt(run)
+		}).Quiet()
 		parts = append(parts, text, look.Row(4, look.Grow(byline), receipt, copyButton(a.shown.Text.Markdown)))
 	} else {
 		parts = append(parts, byline.Toned(look.Plain), text)

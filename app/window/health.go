@@ -7,6 +7,7 @@ import (
 
 	"confer/app/control"
 	"confer/app/look"
+	"confer/server/service"
 )
 
 // newHealth lists the providers that are in use, and folds the others away.
@@ -53,11 +54,12 @@ func (w *Window) newHealthRow(p control.Provider) (fyne.CanvasObject, func(contr
 	badge := look.NewBadge("", look.Muted)
 	fix, outcome := newFixView(), newTaskView()
 	test := w.taskButton(testName, func() { w.test(p) })
+	log := w.openButton("Open the log", service.LogPath)
 	repairRow, setRepair := w.newOfferRow(control.Offer{Provider: p.Name})
 	repair := look.Well(look.Inset(repairRow))
 	words := look.Column(4, look.Row(8, title, badge.Container), detail)
 
-	return look.Column(8, look.Row(12, look.Grow(words), test), fix.content, repair, outcome.content), func(now control.Provider) {
+	return look.Column(8, look.Row(12, look.Grow(words), log, test), fix.content, repair, outcome.content), func(now control.Provider) {
 		p = now
 		title.Set(p.Title())
 		badge.Set(p.Word(), healthTone(p))
@@ -78,6 +80,7 @@ func (w *Window) newHealthRow(p control.Provider) (fyne.CanvasObject, func(contr
 		task := w.state.Tasks[testName]
 		outcome.set(task)
 		test.Set(either(task.Running, "Cancel", "Test"), false)
+		look.ShowIf(p.Health.CallsFail && control.HasLog(), log)
 		look.ShowIf(p.CanBeAsked() || task.Running, test)
 	}
 }

@@ -67,6 +67,11 @@ func newStatus(w *Window) (fyne.CanvasObject, func(control.State)) {
 		for _, warning := range state.Warnings {
 			lines = append(lines, look.Sentence(shortenHome(warning.Detail))+" "+look.Sentence(warning.Fix))
 		}
+		for _, client := range state.Clients {
+			if client.Connected && client.Problem != "" {
+				lines = append(lines, client.Title+": "+shortenHome(client.Problem))
+			}
+		}
 		warnings.SetOrHide(strings.Join(lines, "\n"))
 
 		day := state.Today(time.Now())

@@ -138,26 +138,30 @@ func TestAnOllamaThatIsNotRunningCanBeStarted(t *testing.T) {
 }
 
 func TestADownloadShowsItsProgressAndCanBeCancelled(t *testing.T) {
-	home := testkit.NewHome(t)
-	home.Set("providers.ollama.url", emptyOllama(t, func(r *http.Request) { <-r.Context().Done() }))
-	u := newUserIn(t, home, Overview)
-	u.catchUpFully()
-	offer := u.state.Offers()[0]
-	ended := make(chan struct{})
-	go func() {
-		defer close(ended)
-		u.control.Take(offer)
-	}()
-	testkit.Eventually(t, "a quarter is there", func() bool { return u.control.State().Tasks[control.OfferTask("ollama")].Fraction == 0.25 })
-	u.refresh()
-	u.sees("1.0 GB of 4.0 GB", "Working")
-	u.press("Cancel")
-	<-ended
-	u.refresh()
-	u.sees(offer.Label)
-	u.seesNo("Downloading")
-	if !u.saved().Providers["ollama"].DefaultModel {
-		t.Error("a model that was not downloaded is in the settings")
+	for _, button := range []string{"Cancel", "Stop"} {
+		t.Run(button, func(t *testing.T) {
+			home := testkit.NewHome(t)
+			home.Set("providers.ollama.url", emptyOllama(t, func(r *http.Request) { <-r.Context().Done() }))
+			u := newUserIn(t, home, Overview)
+			u.catchUpFully()
+			offer := u.state.Offers()[0]
+			ended := make(chan struct{})
+			go func() {
+				defer close(ended)
+				u.control.Take(offer)
+			}()
+			testkit.Eventually(t, "a quarter is there", func() bool { return u.control.State().Tasks[control.OfferTask("ollama")].Fraction == 0.25 })
+			u.refresh()
+			u.sees("1.0 GB of 4.0 GB", "Working")
+			u.press(button)
+			<-ended
+			u.refresh()
+			u.sees(offer.Label)
+			u.seesNo("Downloading")
+			if !u.saved().Providers["ollama"].DefaultModel {
+				t.Error("a model that was not downloaded is in the settings")
+			}
+		})
 	}
 }
 
@@ -190,6 +194,8 @@ func TestTheQuestionBoxNamesAFallbackThatIsNotLocal(t *testing.T) {
 	u.press("Stop")
 	u.refresh()
 	u.sees("Confer is stopped, so it takes no question.")
+	u.enter(sampleQuestion, "Are you there?")
+	u.seesNo("paused")
 }
 
 func TestAModelWhoseLastCallFailedStillGetsTheQuestion(t *testing.T) {
@@ -197,8 +203,29 @@ func TestAModelWhoseLastCallFailedStillGetsTheQuestion(t *testing.T) {
 	u.press("Ask")
 	u.press("Ask")
 	u.catchUpFully()
-	u.sees("Goes to Ollama, on your own machines.", "No model is ready|Ollama: failing.")
+	u.sees("Goes to Ollama, on your own machines.", "No model is ready|Ollama: failing.", "Open the log")
 	u.seesNo("Install Ollama")
+}
+
+func TestALocalModelThatIsSwitchedOffIsOffered(t *testing.T) {
+	home := homeWithModel(t, says(cartAnswer))
+	home.Set("providers.ollama.enabled", false)
+	u := newUserIn(t, home, Overview)
+	u.catchUpFully()
+	u.press("Switch on", "Ollama is switched off")
+	u.catchUpFully()
+	u.sees("Goes to Ollama")
+}
+
+func TestOverviewNamesAClientThatNoLongerWorks(t *testing.T) {
+	u := newUser(t, Clients)
+	u.press("Connect", "Codex")
+	u.press("Connect")
+	for _, server := range []string{"confer-mcp", "confer-mcp.exe"} {
+		testkit.Must(t, os.Remove(filepath.Join(u.home.Bin, server)))
+	}
+	u.open(Overview)
+	u.sees("Codex: ", "is no longer there")
 }
 
 func TestAnAbsentOllamaIsGivenNoModel(t *testing.T) {
@@ -249,9 +276,11 @@ func TestTheNextQuestionNeedsOnlyTyping(t *testing.T) {
 
 	u.catchUpFully()
 	u.Show(Place{Tab: Overview})
+	u.sees(sampleQuestion+"|"+sampleQuestion, cart) // as asked, and as the placeholder
+	near[*look.Entry](u, sampleQuestion)[0].SetText("")
 	u.fyne.Canvas().OnTypedRune()('W')
 	test.Type(u.fyne.Canvas().Focused(), "hy?")
-	u.sees("Why?", cart)
+	u.sees("Why?")
 }
 
 func TestAClickInAnAnswerLeavesTheShortcutsWorking(t *testing.T) {
@@ -276,7 +305,8 @@ func TestTestAsksBeforeItSpendsQuota(t *testing.T) {
 	u := newUserIn(t, home, Overview)
 	u.catchUpFully()
 	u.press("Test", "Ollama")
-	u.sees("1 of 5 right", "Not good enough")
+	u.catchUpFully()
+	u.sees("1 of 5 right", "Not good enough", "No calls today")
 
 	u.press("Test", "Claude Code")
 	u.sees("count against your account")

@@ -24,6 +24,8 @@ type runPane struct {
 	report  control.Report
 	// loads counts the reports asked for, so that a slow one cannot replace a later one.
 	loads int
+	// receiptWanted is the id of a run to show from its receipt, once that has loaded.
+	receiptWanted string
 
 	title, facts, progress *look.Text
 	state                  *look.Badge
@@ -97,7 +99,17 @@ func (p *runPane) reload() {
 		}
 		p.setReport(report)
 		p.renderHead()
+		if report.ID == p.receiptWanted {
+			p.receiptWanted = ""
+			p.content.ScrollToBottom()
+		}
 	})
+}
+
+// showReceipt scrolls down to a run's receipt, which is its last part.
+func (p *runPane) showReceipt(id string) {
+	p.receiptWanted = id
+	p.reload()
 }
 
 func (p *runPane) renderHead() {
@@ -207,7 +219,7 @@ func (p *runPane) attempts() fyne.CanvasObject {
 		rows = append(rows, attemptRow(attempt))
 	}
 	if len(p.report.Skipped) > 0 {
-		rows = append(rows, look.Note("Off or not installed: "+strings.Join(p.report.Skipped, ", ")+".").Wrapped())
+		rows = append(rows, look.Note("Not in use: "+strings.Join(p.report.Skipped, ", ")+".").Wrapped())
 	}
 	if len(rows) == 0 {
 		return nil
