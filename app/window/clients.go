@@ -60,6 +60,8 @@ func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(cont
 		file.Set(control.ShortPath(client.File()))
 		problem.SetOrHide(look.Sentence(shortenHome(client.Problem)))
 		switch {
+		case client.Off:
+			state.Set("Switched off", look.Warn)
 		case client.Problem != "":
 			state.Set("Needs attention", look.Warn)
 		case client.Connected:
@@ -68,7 +70,8 @@ func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(cont
 			state.Set(either(client.Installed, "Not connected", ""), look.Muted)
 		}
 		taught.Set(either(client.Taught, "Taught", ""), look.Accent)
-		connect.Set(either(client.Connected, "Reconnect", "Connect"), client.Installed && !client.Connected)
+		needsConnecting := !client.Connected || client.Off
+		connect.Set(either(client.Connected, "Reconnect", "Connect"), client.Installed && needsConnecting)
 		look.ShowIf(client.Connected, disconnect)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"confer/server/safefile"
 )
@@ -18,7 +19,10 @@ type Change struct {
 	holdsToken bool
 	// notes tell the user of what the change cannot do.
 	notes []string
+	// steps are taken in order, and several may be about one file.
 	steps []step
+	// planned has an edit for each step, even one that changes nothing.
+	planned []edit
 	// edits are the steps that change something, as the files were last seen.
 	edits []edit
 }
@@ -44,8 +48,8 @@ type edit struct {
 	usedBackup string
 }
 
-// Connect plans to point the client at a server. It neither installs nor removes
-// the skill and the instructions.
+// Connect plans to point the client at a server, and to switch Confer on if it is
+// off. It neither installs nor removes the skill and the instructions.
 func (c Client) Connect(s Server) (*Change, error) {
 	change, err := c.connection(s)
 	if err != nil {
@@ -78,7 +82,9 @@ func (c Client) connection(s Server) (*Change, error) {
 		return nil, err
 	}
 	change := &Change{client: c, holdsToken: s.token != ""}
-	change.steps = []step{{path: c.file, part: entryPart{c, entry}, wanted: true}}
+	// The switch goes first, while its file is still what its backup was made from.
+	change.switchConferOn()
+	change.steps = append(change.steps, step{path: c.file, part: entryPart{c, entry}, wanted: true})
 	for _, path := range c.otherFiles {
 		change.steps = append(change.steps, step{path: path, part: c.anyEntry()})
 	}
@@ -175,13 +181,16 @@ func isLink(path string) bool {
 
 // plan works out the edits from the files as they are now.
 func (c *Change) plan() error {
-	earlier := c.edits
 	c.edits = nil
-	for _, s := range c.steps {
-		e, err := s.plan(earlier)
+	if c.planned == nil {
+		c.planned = make([]edit, len(c.steps))
+	}
+	for i, s := range c.steps {
+		e, err := c.planStep(s, c.planned[i])
 		if err != nil {
 			return fmt.Errorf("%s is left as it is: %w", s.path, err)
 		}
+		c.planned[i] = e
 		exposesToken := c.holdsToken && s.path == c.client.file && othersCanRead(s.path)
 		if exposesToken || !bytes.Equal(e.before, e.after) {
 			c.edits = append(c.edits, e)
@@ -190,20 +199,32 @@ func (c *Change) plan() error {
 	return nil
 }
 
-// plan keeps the earlier edit of a file that has not changed since, because
+// textBefore returns a file as the edits that are planned so far leave it.
+func (c *Change) textBefore(path string) ([]byte, error) {
+	for _, e := range slices.Backward(c.edits) {
+		if e.path == path {
+			return e.after, nil
+		}
+	}
+	return readFile(path)
+}
+
+// planStep keeps the earlier edit of a file that has not changed since, because
 // editing Claude Code's file of many megabytes takes a while.
-func (s step) plan(earlier []edit) (edit, error) {
+func (c *Change) planStep(s step, earlier edit) (edit, error) {
 	if err := s.checkProjectFile(); err != nil {
 		return edit{}, err
 	}
-	before, found, err := readPart(s.part, s.path)
+	before, err := c.textBefore(s.path)
 	if err != nil {
 		return edit{}, err
 	}
-	for _, e := range earlier {
-		if e.path == s.path && len(before) > 0 && bytes.Equal(e.before, before) {
-			return e, nil
-		}
+	if len(before) > 0 && bytes.Equal(earlier.before, before) {
+		return earlier, nil
+	}
+	found, err := s.part.find(before)
+	if err != nil {
+		return edit{}, err
 	}
 	e := edit{step: s, before: before, after: before}
 	if s.wanted {

@@ -18,6 +18,7 @@ type Status struct {
 	Installed bool // the client has its files or its command here
 	Connected bool // it has an entry for Confer
 	Shared    bool // which names the HTTP server
+	Off       bool // it has an entry, but is set not to start it in any project
 	Taught    bool // it has the skill and the instructions
 	// Problem says why the entry will not work, or why a file cannot be read.
 	Problem string
@@ -35,6 +36,11 @@ func (c Client) Status(settings *config.Settings) Status {
 	}
 	status.Connected = true
 	status.Shared = serverIn(entry).url != ""
+	offIn := c.switchedOffIn(entry, c.keysAgainstConfer())
+	status.Off = offIn != ""
+	if status.Off && err == nil {
+		status.Problem = "Confer is switched off in " + offIn + ". Connect again to switch it on."
+	}
 	ownText, _ := readFile(c.file) // currentEntry has reported any error
 	status.Problem = cmp.Or(status.Problem, c.rejection(ownText), entryProblem(entry, settings))
 	return status
@@ -70,13 +76,10 @@ func (c Client) currentEntry() (gjson.Result, error) {
 // entryProblem says why an entry does not lead to Confer with these settings.
 func entryProblem(entry gjson.Result, settings *config.Settings) string {
 	server := serverIn(entry)
-	isOff := entry.Get("enabled").Type == gjson.False || entry.Get("disabled").Bool()
 	home := environmentIn(entry).Get("CONFER_HOME").Str
 	// Only the client knows what a path with a variable in it comes to.
 	hasOtherHome := home != "" && !strings.Contains(home, "$") && filepath.Clean(home) != config.Home()
 	switch {
-	case isOff:
-		return "Confer is switched off in its config. Connect again to switch it on."
 	case server.url != "" && server.url != sharedURL(settings):
 		return fmt.Sprintf("It looks for Confer at another address than %s. Connect again.", sharedURL(settings))
 	case filepath.IsAbs(server.program) && !exists(server.program):

@@ -44,6 +44,8 @@ type offKey struct {
 	// scope is the project in which the key applies. It is empty for all of them.
 	scope string
 	isSet bool
+	// isInEntry is set for a flag in the server's own entry.
+	isInEntry bool
 	// isAlsoWritten is set if switching off needs this key as well as the first.
 	isAlsoWritten bool
 	// isInDoubt is set if the key holds in only some versions of the client.
@@ -71,8 +73,7 @@ func (k offKey) notes() []string {
 }
 
 // offKeys returns the keys that can switch a server off. Switching off sets the
-// first and any that isAlsoWritten, and switching on clears them all. Each that can
-// be cleared has a file to itself, since a Change edits a file once.
+// first and any that isAlsoWritten, and switching on clears them all.
 func (f *Finder) offKeys(server locatedServer) []offKey {
 	if f.client.offKeys == nil {
 		return nil

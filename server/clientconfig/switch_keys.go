@@ -142,7 +142,7 @@ func (f *Finder) entryFlag(server locatedServer, flags []offFlag) offKey {
 	// An entry with nothing else in it would be left empty, which OpenCode refuses.
 	isOnlyKey := len(entry) == 1 && entry[flag.key].Exists()
 	part := flagPart{format: f.client.format, path: used.path.with(flag.key), off: flag.off, mustSayOn: isOffBeneath || isOnlyKey}
-	return offKey{step: used.stepFor(part), scope: used.project, isSet: part.meansOff(entry[flag.key])}
+	return offKey{step: used.stepFor(part), scope: used.project, isSet: part.meansOff(entry[flag.key]), isInEntry: true}
 }
 
 func (f *Finder) listed(in source, part listedPart) offKey {

@@ -93,3 +93,19 @@ func TestDoctorCallsTheSharedServerWithTheEntrysToken(t *testing.T) {
 		return strings.Contains(clientChecks(t, home)["codex"].Detail, "does not answer")
 	})
 }
+
+func TestDoctorSaysThatConferIsSwitchedOffUntilConnect(t *testing.T) {
+	t.Parallel()
+	home := testkit.NewHome(t)
+	home.Run("connect", "claude")
+	testkit.WriteFiles(t, home.Dir, map[string]string{".claude/settings.json": `{"deniedMcpServers":[{"serverName":"confer"}]}`})
+	check := clientChecks(t, home)["claude"]
+	if check.OK || !strings.Contains(check.Detail, "switched off") || check.Command != "confer-mcp connect claude" {
+		t.Errorf("while it is off: %+v", check)
+	}
+	home.Run("connect", "claude")
+	check = clientChecks(t, home)["claude"]
+	if !check.OK {
+		t.Errorf("after connect: %+v", check)
+	}
+}
