@@ -135,7 +135,7 @@ func TestActingOnAServer(t *testing.T) {
 		t.Errorf("opened %q", u.opened)
 	}
 	u.press("Switch off…")
-	u.sees("enabled = false")
+	u.sees(`Switches "jira" off, by setting "enabled" to false.`)
 	u.press("Switch off")
 	u.sees("jira|Codex|Off")
 	u.press("Switch on…")

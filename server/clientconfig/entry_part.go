@@ -77,6 +77,10 @@ func (p entryPart) isUnedited(found []byte) bool {
 	return err == nil && same(entry, ours)
 }
 
+func (p entryPart) preview(before, after []byte) string {
+	return markedDiff(p.client.outline(before), p.client.outline(after))
+}
+
 func (entryPart) backupSuffix() string { return backupSuffix }
 
 // withEntry adds or replaces Confer's entry.

@@ -20,8 +20,8 @@ type part interface {
 	removeFrom(text, original []byte) ([]byte, error)
 	// isUnedited reports whether a part that find returned holds nothing of the user's.
 	isUnedited(found []byte) bool
-	// preview returns a part that find returned as it may be shown.
-	preview(found []byte) []byte
+	// preview shows how the part differs between two texts that find accepts.
+	preview(before, after []byte) string
 	// backupSuffix ends the names of its backups. Two parts of one file need two,
 	// or each would replace the other's original.
 	backupSuffix() string

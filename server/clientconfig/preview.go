@@ -2,6 +2,7 @@ package clientconfig
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -10,13 +11,14 @@ import (
 	"confer/server/secret"
 )
 
-// Preview shows how Confer's part changes in each file, as a diff. It shows
-// nothing else from the files, no token and no value of the user's own variables.
+// Preview shows how Confer's part changes in each file: a switch in words, and the
+// rest as a diff. It shows none of the user's other settings, no token and no value
+// of the user's own variables.
 func (c *Change) Preview() string {
 	var out strings.Builder
 	for _, e := range c.edits {
 		fmt.Fprintln(&out, e.path)
-		out.WriteString(changedLines(e.shown(e.before), e.shown(e.after)))
+		out.WriteString(e.part.preview(e.before, e.after))
 		if e.wanted && e.path == c.client.file {
 			if rejection := c.client.rejection(e.after); rejection != "" {
 				fmt.Fprintln(&out, "Warning:", rejection)
@@ -32,18 +34,33 @@ func (c *Change) Preview() string {
 	return out.String()
 }
 
-// shown is the step's part in a text, alone and without secrets.
-func (s step) shown(text []byte) []byte {
-	found, _ := s.part.find(text) // the plan has read it
-	if found == nil {
-		return nil
+// markedDiff shows a short text whole, without secrets, and marks the lines that
+// come or go. It is empty if none do.
+func markedDiff(before, after string) string {
+	from := slices.Collect(strings.Lines(secret.Mask(before)))
+	to := slices.Collect(strings.Lines(secret.Mask(after)))
+	if slices.Equal(from, to) {
+		return ""
 	}
-	return []byte(secret.Mask(string(s.part.preview(found))))
+	// The lines at both ends are set aside, since a unified diff would keep only three.
+	var head, tail string
+	for len(from) > 0 && len(to) > 0 && from[0] == to[0] {
+		head += " " + from[0]
+		from = from[1:]
+		to = to[1:]
+	}
+	for len(from) > 0 && len(to) > 0 && from[len(from)-1] == to[len(to)-1] {
+		tail = " " + from[len(from)-1] + tail
+		from = from[:len(from)-1]
+		to = to[:len(to)-1]
+	}
+	return head + changedLines(strings.Join(from, ""), strings.Join(to, "")) + tail
 }
 
 // changedLines is a unified diff without its line numbers, which are not the file's.
-func changedLines(before, after []byte) string {
-	_, hunks, _ := strings.Cut(string(diff.Diff("", before, "", after)), " @@\n")
+func changedLines(before, after string) string {
+	unified := diff.Diff("", []byte(before), "", []byte(after))
+	_, hunks, _ := strings.Cut(string(unified), " @@\n")
 	var out strings.Builder
 	for line := range strings.Lines(hunks) {
 		if strings.HasPrefix(line, "@@") {
@@ -54,10 +71,17 @@ func changedLines(before, after []byte) string {
 	return out.String()
 }
 
-// preview writes the entry as a file of its own, with its keys in their order.
-func (p entryPart) preview(found []byte) []byte {
+// textDiff is the preview of a part that is lines of plain text.
+func textDiff(p part, before, after []byte) string {
+	from, _ := p.find(before) // the plan has read both
+	to, _ := p.find(after)
+	return markedDiff(withUnixLineEnds(string(from)), withUnixLineEnds(string(to)))
+}
+
+// shownEntry is an entry as it may be shown, with its keys in their order.
+func shownEntry(entry gjson.Result) gjson.Result {
 	var members []string
-	for key, value := range gjson.ParseBytes(found).ForEach {
+	for key, value := range entry.ForEach {
 		switch {
 		case key.Str == "env_vars":
 			value = shortenedNames(value)
@@ -66,8 +90,7 @@ func (p entryPart) preview(found []byte) []byte {
 		}
 		members = append(members, toJSON(key.Str).Raw+":"+value.Raw)
 	}
-	text, _ := p.client.withEntry(nil, gjson.Parse("{"+strings.Join(members, ",")+"}")) // an empty file takes any entry
-	return text
+	return gjson.Parse("{" + strings.Join(members, ",") + "}")
 }
 
 // shownVariables is how many of the variables that are passed on by name a preview

@@ -7,15 +7,20 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"confer/server/secret"
 )
 
 // switchPart has what the two kinds of switch share. What their find returns is
-// a line that describes the key.
+// only the server's name, which tells that it is off.
 type switchPart struct{}
 
-func (switchPart) isUnedited([]byte) bool      { return true }
-func (switchPart) preview(found []byte) []byte { return found }
-func (switchPart) backupSuffix() string        { return ".confer-switch-backup" }
+func (switchPart) isUnedited([]byte) bool { return true }
+func (switchPart) backupSuffix() string   { return ".confer-switch-backup" }
+
+func describeSwitch(server, state, how string) string {
+	return fmt.Sprintf("Switches %q %s, by %s.\n", secret.Mask(server), state, how)
+}
 
 // A flagPart is the flag in a server's entry that switches it off.
 type flagPart struct {
@@ -37,15 +42,26 @@ func (p flagPart) meansOff(flag gjson.Result) bool {
 func (p flagPart) find(text []byte) ([]byte, error) {
 	doc, err := p.format.Read(text)
 	flag := lookup(doc, p.path)
-	name := strings.Join(p.path, ".")
-	switch {
-	case err != nil || !p.meansOff(flag):
+	if err != nil || !p.meansOff(flag) {
 		return nil, err
-	case flag.IsBool():
-		return fmt.Appendf(nil, "%s = %v\n", name, p.off), nil
-	default:
-		return fmt.Appendf(nil, "%s = %v (taken from another file)\n", name, p.off), nil
 	}
+	return []byte(p.server()), nil
+}
+
+func (p flagPart) server() string { return p.path[len(p.path)-2] }
+
+func (p flagPart) preview(_, after []byte) string {
+	doc, _ := p.format.Read(after) // the plan has written it
+	flag := lookup(doc, p.path)
+	key := p.path[len(p.path)-1]
+	if !flag.IsBool() {
+		return describeSwitch(p.server(), "on", fmt.Sprintf("removing %q", key))
+	}
+	how := fmt.Sprintf("setting %q to %t", key, flag.Bool())
+	if p.meansOff(flag) {
+		return describeSwitch(p.server(), "off", how)
+	}
+	return describeSwitch(p.server(), "on", how)
 }
 
 func (p flagPart) addTo(text []byte) ([]byte, error) { return p.format.Set(text, p.path, p.off) }
@@ -95,7 +111,20 @@ func (p listedPart) find(text []byte) ([]byte, error) {
 	if i < 0 {
 		return nil, err
 	}
-	return fmt.Appendf(nil, "%s has %q\n", strings.Join(p.list, "."), p.name), nil
+	return []byte(p.name), nil
+}
+
+func (p listedPart) preview(_, after []byte) string {
+	list := p.list
+	if list[0] == sectionsKey {
+		list = list[2:] // a note names the project
+	}
+	name := strings.Join(list, ".")
+	i, _ := p.index(after) // the plan has written it
+	if i < 0 {
+		return describeSwitch(p.name, "on", "taking it out of the list "+name)
+	}
+	return describeSwitch(p.name, "off", "adding it to the list "+name)
 }
 
 func (p listedPart) addTo(text []byte) ([]byte, error) {

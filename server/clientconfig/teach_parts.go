@@ -96,7 +96,7 @@ func (p blockPart) removeFrom(text, _ []byte) ([]byte, error) {
 
 func (blockPart) isUnedited(found []byte) bool { return withUnixLineEnds(string(found)) == blockText() }
 
-func (blockPart) preview(found []byte) []byte { return []byte(withUnixLineEnds(string(found))) }
+func (p blockPart) preview(before, after []byte) string { return textDiff(p, before, after) }
 
 func (blockPart) backupSuffix() string { return backupSuffix }
 
@@ -122,7 +122,7 @@ func (skillPart) isUnedited(found []byte) bool {
 	return withUnixLineEnds(string(found)) == withUnixLineEnds(skillText)
 }
 
-func (skillPart) preview(found []byte) []byte { return []byte(withUnixLineEnds(string(found))) }
+func (p skillPart) preview(before, after []byte) string { return textDiff(p, before, after) }
 
 func (skillPart) backupSuffix() string { return backupSuffix }
 
