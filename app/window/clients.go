@@ -14,7 +14,7 @@ type clientsTab struct {
 }
 
 func newClients(w *Window) *page {
-	t := &clientsTab{w: w, shared: formSwitch(false)}
+	t := &clientsTab{w: w, shared: formSwitch(w.kept.connectsShared)}
 	byID := func(c control.Client) string { return c.ID }
 	here, absent := look.NewRows(byID, t.newRow), look.NewRows(byID, t.newRow)
 	hereCard := look.Card(here.Container)
@@ -43,6 +43,7 @@ func newClients(w *Window) *page {
 			look.ShowIf(len(others) > 0, absentSection)
 		},
 		enter: func() { w.run(w.control.ReadClients) },
+		leave: func() { w.kept.connectsShared = t.shared.On },
 	}
 }
 
@@ -72,7 +73,10 @@ func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(cont
 		taught.Set(either(client.Taught, "Taught", ""), look.Accent)
 		needsConnecting := !client.Connected || client.Off
 		connect.Set(either(client.Connected, "Reconnect", "Connect"), client.Installed && needsConnecting)
-		look.ShowIf(client.Connected, disconnect)
+		if disconnect.Visible() != client.Connected {
+			look.ShowIf(client.Connected, disconnect)
+			row.Refresh() // a row does not close the gap that a hidden button leaves
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 	"github.com/zalando/go-keyring"
 
@@ -94,5 +95,50 @@ func TestTheTickTeachesAndUnteaches(t *testing.T) {
 	u.press("Connect")
 	if u.read(instructions) != "Be brief.\n" {
 		t.Errorf("the instructions are %q", u.read(instructions))
+	}
+}
+
+func TestAClientWithConferSwitchedOffSaysSo(t *testing.T) {
+	u := newUser(t, Clients)
+	u.press("Connect", "Claude Code")
+	u.press("Connect")
+	testkit.WriteFiles(t, u.home.Dir, map[string]string{".claude/settings.json": `{"deniedMcpServers":[{"serverName":"confer"}]}`})
+	u.catchUp()
+	u.sees("Claude Code|Switched off")
+	u.press("Reconnect", "Claude Code")
+	u.sees("deniedMcpServers")
+	u.press("Connect")
+	u.sees("Claude Code|Connected")
+}
+
+// rightEdge returns where the last button beside a label ends, in the window.
+func (u *user) rightEdge(label string) float32 {
+	buttons := near[*look.Button](u, label)
+	last := buttons[len(buttons)-1]
+	return fyne.CurrentApp().Driver().AbsolutePositionForObject(last).X + last.Size().Width
+}
+
+func TestConnectIsBackInLineAfterDisconnect(t *testing.T) {
+	u := newUser(t, Clients)
+	testkit.WriteFiles(t, u.home.Dir, map[string]string{
+		".codex/config.toml": "", ".claude.json": `{"theme":"dark","mcpServers":{"confer":{"command":"confer-mcp"}}}`,
+	})
+	u.catchUp()
+	u.press("Disconnect", "Claude Code")
+	u.press("Disconnect")
+	if u.rightEdge("Claude Code") != u.rightEdge("Codex") {
+		t.Errorf("the buttons end at %v and %v", u.rightEdge("Claude Code"), u.rightEdge("Codex"))
+	}
+}
+
+func TestTheSharedSwitchOutlastsAChangeOfTheme(t *testing.T) {
+	const label = "Connect through the shared server"
+	u := newUser(t, Clients)
+	u.flip(label)
+	u.open(General)
+	u.dropOtherPages()
+	u.open(Clients)
+	if !near[*look.Switch](u, label)[0].On {
+		t.Error("the switch is off again")
 	}
 }

@@ -31,6 +31,9 @@ var periods = []look.Option[int]{{Label: "All time"}, {Label: "Today", Value: 1}
 
 var allProjects = look.Option[string]{Label: "All projects"}
 
+// leastTableHeight holds the titles and four rows.
+const leastTableHeight = 164
+
 type usageTab struct {
 	w       *Window
 	history history // nil until the first scan ends
@@ -70,7 +73,7 @@ func newUsage(w *Window) *page {
 	t.reading = look.Empty(look.ChartIcon(), "Reading your clients' history…", "")
 	t.none = look.Empty(look.ChartIcon(), "No MCP servers yet", "Calls that your coding agents make to any MCP server show here as they happen.")
 	t.noMatch = look.Empty(look.ChartIcon(), "No server matches", "Try another name, client, project or period.")
-	t.show()
+	t.restore(w.kept.usage)
 
 	ctx, stop := context.WithCancel(context.Background())
 	spawn(func() {
@@ -79,13 +82,45 @@ func newUsage(w *Window) *page {
 
 	filters := look.Row(8, look.Grow(t.search), t.client.Outlined(140), t.project.Outlined(170), t.period.Outlined(130))
 	top := look.Column(16, heading("Usage", "Calls to every MCP server, counted from your clients' own history."), look.Column(8, filters, t.problems))
-	list := look.Card(container.NewStack(t.table.Container, t.reading, t.none, t.noMatch))
+	list := look.Sized(0, leastTableHeight, look.Card(container.NewStack(t.table.Container, t.reading, t.none, t.noMatch)))
+	// In a low window the page scrolls. look.Scrolling would take the wheel from the tables.
+	content := container.NewVScroll(filling(top, list, look.Column(10, t.server.content, t.detail.content)))
 	return &page{
-		content: filling(top, list, look.Column(10, t.server.content, t.detail.content)),
+		content: content,
 		render:  func(control.State) { t.keepCurrent() },
 		enter:   t.findEntries,
-		leave:   stop,
+		leave: func() {
+			stop()
+			w.kept.usage = t.choices()
+		},
 	}
+}
+
+func (t *usageTab) choices() usageChoices {
+	choices := usageChoices{
+		search:  t.search.Text,
+		client:  t.client.SelectedIndex(),
+		period:  t.period.SelectedIndex(),
+		project: look.Option[string]{Label: t.project.Selected, Value: t.project.Value()},
+	}
+	chosen, isChosen := t.table.List.Chosen()
+	if isChosen {
+		choices.server = control.ServerKey(chosen.Server)
+	}
+	return choices
+}
+
+func (t *usageTab) restore(choices usageChoices) {
+	t.search.SetText(choices.search)
+	t.client.SetSelectedIndex(choices.client)
+	t.period.SetSelectedIndex(choices.period)
+	if choices.project.Value != "" {
+		// The other projects are not known until the history has been read.
+		t.project.SetOptions([]look.Option[string]{allProjects, choices.project})
+		t.project.SetSelected(choices.project.Label)
+	}
+	t.table.List.Choose(choices.server)
+	t.show()
 }
 
 // keepCurrent moves the times of the last calls on, and the periods at midnight.

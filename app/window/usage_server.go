@@ -28,6 +28,7 @@ type serverStrip struct {
 	lastError    *look.Text
 	errorWell    fyne.CanvasObject
 	open, toggle *look.Button
+	head         *fyne.Container
 }
 
 var noPlaces = []look.Option[clientconfig.ServerEntry]{{}}
@@ -40,8 +41,8 @@ func newServerStrip(w *Window, switched func()) *serverStrip {
 	s.placeRow = look.Row(8, s.placeCount, look.Grow(s.place.Outlined(0)))
 	s.open = look.NewButton("Open its config", s.openConfig)
 	s.toggle = look.NewButton("", func() { s.proposeSwitch(switched) })
-	head := look.Row(8, look.Grow(look.Column(3, s.state, s.where)), s.open, s.toggle)
-	s.content = look.Group(look.Column(8, head, s.placeRow, s.errorWell))
+	s.head = look.Row(8, look.Grow(look.Column(3, s.state, s.where)), s.open, s.toggle)
+	s.content = look.Group(look.Column(8, s.head, s.placeRow, s.errorWell))
 	return s
 }
 
@@ -98,6 +99,7 @@ func (s *serverStrip) showEntry() {
 	s.toggle.Set(either(s.entry.Off, "Switch on…", "Switch off…"), false)
 	look.ShowIf(s.entry.File != "", s.open)
 	look.ShowIf(s.entry.CanSwitch, s.toggle)
+	s.head.Refresh() // a row does not close the gap that a hidden button leaves
 }
 
 func placeOptions(entries []clientconfig.ServerEntry) []look.Option[clientconfig.ServerEntry] {

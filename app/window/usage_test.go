@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/test"
 	"fyne.io/fyne/v2/widget"
 
@@ -142,5 +143,58 @@ func TestActingOnAServer(t *testing.T) {
 	u.press("Switch on")
 	if u.read(file) != before {
 		t.Errorf("switching on again left:\n%s", u.read(file))
+	}
+}
+
+type oneProjectHistory struct {
+	fixedHistory
+	project string
+}
+
+func (h oneProjectHistory) Projects() []string { return []string{h.project} }
+
+func TestTheFiltersOutlastAChangeOfTheme(t *testing.T) {
+	feed, _ := feedUsage(t)
+	u := newUser(t, Usage)
+	servers := oneProjectHistory{
+		fixedHistory: fixedHistory{server("codex", "jira", 4, 3), server("claude", "jive", 2, 0), server("codex", "wiki", 1, 0)},
+		project:      u.home.Project,
+	}
+	(*feed)(servers)
+	all[*look.Choice[string]](u.screen())[1].SetSelectedIndex(1)
+	all[*look.Choice[string]](u.screen())[0].SetSelected("Codex")
+	all[*look.Choice[int]](u.screen())[0].SetSelected("Today")
+	u.fill("Filter servers", "ji")
+	all[*widget.List](u.screen())[0].Select(0)
+
+	u.open(General)
+	u.dropOtherPages()
+	u.open(Usage)
+	(*feed)(servers)
+	u.sees("jira in Codex")
+	u.seesNo("jive")
+	u.seesNo("wiki")
+	if all[*look.Choice[int]](u.screen())[0].Value() != 1 {
+		t.Error("the period is no longer today")
+	}
+	if all[*look.Choice[string]](u.screen())[1].Value() != u.home.Project {
+		t.Error("the project is no longer chosen")
+	}
+}
+
+func TestTheSmallestWindowKeepsSeveralRows(t *testing.T) {
+	feed, _ := feedUsage(t)
+	u := newUser(t, Usage)
+	smallest := fyne.NewSize(964, 520)
+	u.fyne.Resize(smallest)
+	jira := server("codex", "jira", 9, 8)
+	jira.LastError = &usage.CallError{Time: time.Now(), Tool: "search", Text: "401"}
+	(*feed)(fixedHistory{jira, server("codex", "a", 3, 0), server("codex", "b", 2, 0), server("codex", "c", 1, 0), server("codex", "d", 0, 0)})
+	list := all[*widget.List](u.screen())[0]
+	list.Select(0)
+	u.fyne.Content().Refresh() // unlike a real driver, the test's does not lay out what has grown
+	rows := list.Size().Height / list.CreateItem().MinSize().Height
+	if rows < 4 || u.fyne.Canvas().Size() != smallest {
+		t.Errorf("a window of %v has room for %.1f rows", u.fyne.Canvas().Size(), rows)
 	}
 }

@@ -93,6 +93,7 @@ type Window struct {
 	dialogs []func()
 	// working counts what inBackground has running, such as a download.
 	working int
+	kept    keptChoices
 
 	// Other tabs lead to these two, which are set once their page is made.
 	port  *look.Entry
