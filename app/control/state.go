@@ -119,7 +119,7 @@ func (s State) NeedsProvider() bool {
 
 // NeedsClient reports whether no agent is known to use Confer.
 func (s State) NeedsClient() bool {
-	connected := slices.ContainsFunc(s.Clients, func(c Client) bool { return c.Connected })
+	connected := slices.ContainsFunc(s.Clients, func(c Client) bool { return c.Connected && !c.Off })
 	called := slices.ContainsFunc(s.Runs, cameFromAgent)
 	return s.Clients != nil && !connected && !called
 }
