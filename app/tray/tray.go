@@ -29,7 +29,7 @@ type Tray struct {
 	actions Actions
 
 	mu    sync.Mutex
-	items *items // nil until the menu is built
+	items *items // nil unless the menu is showing
 	state control.State
 	shown menu
 }
@@ -62,10 +62,19 @@ func (t *Tray) Run(stop <-chan struct{}, ending func()) {
 		t.build()
 		go func() {
 			<-stop
+			t.stopDrawing()
 			systray.Quit()
 		}()
 	}
 	systray.Run(ready, ending)
+}
+
+// stopDrawing waits for a Render that is under way. On Linux, systray panics at a change
+// that comes after Quit.
+func (t *Tray) stopDrawing() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.items = nil
 }
 
 // build makes every line that the menu may need, since systray can add lines only
