@@ -35,7 +35,8 @@ func TopRow(gap float32, objects ...fyne.CanvasObject) *fyne.Container {
 // Unlike Fyne's border container, it has the Tab key visit them in reading order.
 func Frame(top, bottom, left, middle fyne.CanvasObject) *fyne.Container {
 	objects := slices.DeleteFunc([]fyne.CanvasObject{top, left, middle, bottom}, func(o fyne.CanvasObject) bool { return o == nil })
-	return container.New(layout.NewBorderLayout(top, bottom, left, nil), objects...)
+	border := layout.NewBorderLayout(top, bottom, left, nil)
+	return container.New(frameLayout{border: border, top: top, bottom: bottom}, objects...)
 }
 
 // Grow marks an object to take the spare room of its Row.
@@ -92,12 +93,37 @@ func shown(objects []fyne.CanvasObject) iter.Seq[fyne.CanvasObject] {
 func fit(object fyne.CanvasObject, width float32) (height float32) {
 	object.Resize(fyne.NewSize(width, object.Size().Height))
 	height = object.MinSize().Height
+	if height == object.Size().Height {
+		return height
+	}
+	// A container lays itself out only when its size changes. Text in it that was
+	// hidden until now gets its width from this, so it has to be measured again.
+	object.Resize(fyne.NewSize(width, height))
+	height = object.MinSize().Height
 	object.Resize(fyne.NewSize(width, height))
 	return height
 }
 
 // whole keeps text and lines on the pixel grid, where they are sharp.
 func whole(position float32) float32 { return float32(math.Round(float64(position))) }
+
+// A frameLayout fits the top and the bottom first. Fyne's border layout measures them
+// before they have a width, when wrapped text takes a line for each letter.
+type frameLayout struct {
+	border      fyne.Layout
+	top, bottom fyne.CanvasObject
+}
+
+func (l frameLayout) MinSize(objects []fyne.CanvasObject) fyne.Size { return l.border.MinSize(objects) }
+
+func (l frameLayout) Layout(objects []fyne.CanvasObject, size fyne.Size) {
+	for object := range shown(objects) {
+		if object == l.top || object == l.bottom {
+			fit(object, size.Width)
+		}
+	}
+	l.border.Layout(objects, size)
+}
 
 type columnLayout struct{ gap float32 }
 
