@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
 	"fyne.io/fyne/v2/widget"
 )
 
@@ -11,7 +12,7 @@ import (
 // choice of a row stays with its item when the items change.
 type List[T any] struct {
 	// View is what goes in a layout.
-	View *widget.List
+	View *ListView
 	// OnChoose is called when the user chooses a row.
 	OnChoose func()
 
@@ -24,21 +25,26 @@ type List[T any] struct {
 func NewList[T any](key func(T) string, build func() (fyne.CanvasObject, func(T))) *List[T] {
 	l := &List[T]{key: key}
 	newRow := func() fyne.CanvasObject {
-		row := &listRow[T]{}
+		row := &listRow[T]{ring: newRing(6)}
 		row.content, row.fill = build()
 		row.ExtendBaseWidget(row)
 		return row
 	}
-	fillRow := func(i int, row fyne.CanvasObject) { row.(*listRow[T]).fill(l.items[i]) }
-	l.View = widget.NewList(func() int { return len(l.items) }, newRow, fillRow)
-	l.View.HideSeparators = true
-	l.View.OnSelected = func(i int) {
+	fillRow := func(i int, object fyne.CanvasObject) {
+		row := object.(*listRow[T])
+		row.fill(l.items[i])
+		ShowIf(l.View.hasKeyboardOn(i), row.ring.fill)
+	}
+	l.View = newListView(func(i int) {
 		key := l.key(l.items[i])
 		if key != l.chosen && l.OnChoose != nil {
 			l.chosen = key
 			l.OnChoose()
 		}
-	}
+	})
+	l.View.Length = func() int { return len(l.items) }
+	l.View.CreateItem = newRow
+	l.View.UpdateItem = fillRow
 	return l
 }
 
@@ -46,9 +52,12 @@ type listRow[T any] struct {
 	widget.BaseWidget
 	content fyne.CanvasObject
 	fill    func(T)
+	ring    ring
 }
 
-func (r *listRow[T]) CreateRenderer() fyne.WidgetRenderer { return widget.NewSimpleRenderer(r.content) }
+func (r *listRow[T]) CreateRenderer() fyne.WidgetRenderer {
+	return widget.NewSimpleRenderer(container.NewStack(r.content, r.ring.fill))
+}
 
 // Set changes the items.
 func (l *List[T]) Set(items []T) {

@@ -69,6 +69,7 @@ func newActivity(w *Window) *page {
 		content: look.Pad(margin-4, margin, look.Frame(look.Column(10, top, look.Gap()), nil, nil, look.Card(container.NewStack(in.split, in.empty, in.noMatch)))),
 		render:  in.render,
 		typing:  in.search,
+		list:    in.list.View,
 		enter:   in.pane.reload, // an agent may have dismissed a finding, or the user edited a cited file
 	}
 }

@@ -66,6 +66,7 @@ func newFilesPage(w *Window, root access.Root, back func()) *page {
 	p.content = filling(top, look.Card(container.NewStack(p.table.Container, container.NewCenter(p.nothing))), nil)
 	return &page{
 		content: p.content,
+		list:    p.table.List.View,
 		render: func(state control.State) {
 			renderExclude(state)
 			renderInclude(state)

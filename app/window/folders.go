@@ -19,6 +19,7 @@ import (
 // A foldersTab shows the list of roots, or the files of one root in its place.
 type foldersTab struct {
 	w     *Window
+	page  *page // the tab as the window sees it
 	stage *fyne.Container
 	list  *page
 	files *page // nil while the list is shown
@@ -28,7 +29,7 @@ func newFolders(w *Window) *page {
 	t := &foldersTab{w: w}
 	t.list = t.newList()
 	t.stage = container.NewStack(t.list.content)
-	return &page{
+	t.page = &page{
 		content: t.stage,
 		render:  func(state control.State) { cmp.Or(t.files, t.list).render(state) },
 		enter: func() {
@@ -38,20 +39,28 @@ func newFolders(w *Window) *page {
 		},
 		leave: t.showList,
 	}
+	return t.page
 }
 
 func (t *foldersTab) showList() {
 	if t.files != nil {
 		t.files.leave()
 		t.files = nil
+		t.page.list = nil
 	}
 	t.list.render(t.w.state)
 	look.Fill(t.stage, t.list.content)
 }
 
 func (t *foldersTab) showFiles(root access.Root) {
-	t.files = newFilesPage(t.w, root, t.showList)
+	// The button that leads there or back goes away, and Tab would then start from the sidebar.
+	t.files = newFilesPage(t.w, root, func() {
+		t.showList()
+		t.w.pageStart.TakeKeyboard()
+	})
+	t.page.list = t.files.list
 	look.Fill(t.stage, t.files.content)
+	t.w.pageStart.TakeKeyboard()
 	t.w.refresh()
 }
 

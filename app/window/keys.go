@@ -9,16 +9,31 @@ import (
 
 func (w *Window) addKeys() {
 	for tab := range tabCount {
-		w.addShortcut(fyne.KeyName(strconv.Itoa(int(tab)+1)), func() { w.open(tab) })
+		w.addShortcut(fyne.KeyName(strconv.Itoa(int(tab)+1)), func() {
+			w.open(tab)
+			w.pageStart.TakeKeyboard()
+		})
 	}
 	w.addShortcut(fyne.KeyW, w.close)
 	w.addShortcut(fyne.KeyQ, w.host.Quit)
-	w.fyne.Canvas().SetOnTypedKey(func(key *fyne.KeyEvent) {
-		if key.Name == fyne.KeyEscape {
-			w.closeDialog()
-		}
-	})
+	w.fyne.Canvas().SetOnTypedKey(w.typedKey)
 	w.fyne.Canvas().SetOnTypedRune(w.startTyping)
+}
+
+// typedKey handles a key that no control has taken.
+func (w *Window) typedKey(key *fyne.KeyEvent) {
+	if key.Name == fyne.KeyEscape {
+		w.closeDialog()
+		return
+	}
+	page := w.pages[w.current]
+	if page == nil || page.list == nil || len(w.dialogs) > 0 {
+		return
+	}
+	if page.list.Moves(key.Name) {
+		w.fyne.Canvas().Focus(page.list)
+		page.list.TypedKey(key)
+	}
 }
 
 // startTyping gives a page's main field the keyboard at the first letter, and no

@@ -88,6 +88,7 @@ func newUsage(w *Window) *page {
 	return &page{
 		content: content,
 		render:  func(control.State) { t.keepCurrent() },
+		list:    t.table.List.View,
 		enter:   t.findEntries,
 		leave: func() {
 			stop()

@@ -12,6 +12,7 @@ import (
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/driver/desktop"
 	"fyne.io/fyne/v2/test"
+	"fyne.io/fyne/v2/widget"
 
 	"confer/app/control"
 	"confer/app/look"
@@ -106,6 +107,9 @@ func (u *user) saved() *config.Settings {
 func children(object fyne.CanvasObject) []fyne.CanvasObject {
 	switch o := object.(type) {
 	case *look.Text, *look.Button, *look.Entry, *look.Switch, *look.Prose:
+	case *widget.List: // Its rows belong to the ListView that embeds it.
+	case *look.ListView:
+		return append([]fyne.CanvasObject{&o.List}, test.WidgetRenderer(o).Objects()...)
 	case *fyne.Container:
 		return o.Objects
 	case fyne.Widget:

@@ -56,6 +56,8 @@ type page struct {
 	enter, leave func()
 	// typing, if set, is the field that takes what is typed while nothing has the keyboard.
 	typing *look.Entry
+	// list, if set, takes the arrows and the like while nothing has the keyboard.
+	list *look.ListView
 }
 
 type tabInfo struct {
@@ -89,6 +91,8 @@ type Window struct {
 	stage   *fyne.Container
 	sidebar *sidebar
 	banner  func(control.State)
+	// pageStart stands between the sidebar and the page, in the order of the Tab key.
+	pageStart *look.TabStart
 	// dialogs has a function that closes each open dialog, the uppermost last.
 	dialogs []func()
 	// working counts what inBackground has running, such as a download.
@@ -109,7 +113,8 @@ func New(app fyne.App, controller *control.Controller, host Host) *Window {
 	w.sidebar = newSidebar(w)
 	banner, renderBanner := newBanner(w)
 	w.banner = renderBanner
-	main := look.Sized(760, 520, look.Frame(banner, nil, nil, w.stage))
+	w.pageStart = look.NewTabStart(w.fyne.Canvas())
+	main := look.Sized(760, 520, container.NewStack(w.pageStart, look.Frame(banner, nil, nil, w.stage)))
 	w.fyne.SetPadded(false)
 	w.fyne.SetContent(look.WithHints(look.Frame(nil, nil, w.sidebar.content, main)))
 	w.fyne.Resize(fyne.NewSize(1100, 700))
