@@ -98,6 +98,14 @@ const (
 	Include
 )
 
+// String is what the window calls the list.
+func (l RuleList) String() string {
+	if l == Exclude {
+		return "Hide"
+	}
+	return "Show"
+}
+
 func (l RuleList) in(root *config.Root) *[]string {
 	if l == Exclude {
 		return &root.Exclude
@@ -146,7 +154,25 @@ type Preview struct {
 	// Partial is set when the folder was too large to look through in the time.
 	Partial bool
 	// Faults are rules that do not do what the user must have meant.
-	Faults []access.Fault
+	Faults []string
+}
+
+// describeFault calls a list of rules by its name in the window, and not by its key.
+func describeFault(fault access.Fault) string {
+	lists := map[string]RuleList{access.ExcludeKey: Exclude, access.IncludeKey: Include}
+	list, isAboutRule := lists[fault.Key]
+	if !isAboutRule {
+		return fault.Detail
+	}
+	return fmt.Sprintf("the %s rule %q %s", list, fault.Glob, fault.Problem)
+}
+
+// WhyHidden gives a reason in the window's words.
+func WhyHidden(reason workspace.Reason) string {
+	if reason == workspace.ReasonExcluded {
+		return fmt.Sprintf("a %s rule matches it", Exclude)
+	}
+	return reason.String()
 }
 
 // Preview looks through a root by the rules of a real call. It is slow.
@@ -164,8 +190,11 @@ func (c *Controller) Preview(ctx context.Context, path string) (Preview, error) 
 	}
 	preview := Preview{Survey: survey}
 	for _, root := range c.State().Settings.Roots {
-		if root.Folder() == folder {
-			preview.Faults = append(preview.Faults, access.RootFaults(ctx, root)...)
+		if root.Folder() != folder {
+			continue
+		}
+		for _, fault := range access.RootFaults(ctx, root) {
+			preview.Faults = append(preview.Faults, describeFault(fault))
 		}
 	}
 	return preview, err

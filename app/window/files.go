@@ -54,8 +54,8 @@ func newFilesPage(w *Window, root access.Root, back func()) *page {
 		col{Title: "Path", Cell: func(row fileRow) (string, look.Tone) { return markdown.Printable(row.path), look.Plain }},
 		col{Title: "Why", Cell: func(row fileRow) (string, look.Tone) { return row.why, look.Muted }},
 	)
-	exclude, renderExclude := p.newRules(control.Exclude, "Hide", "No model sees what these match.", "private/** or *.csv")
-	include, renderInclude := p.newRules(control.Include, "Show", "Even if git ignores it, but never credentials.", "generated/**")
+	exclude, renderExclude := p.newRules(control.Exclude, "No model sees what these match.", "private/** or *.csv")
+	include, renderInclude := p.newRules(control.Include, "Even if git ignores it, but never credentials.", "generated/**")
 
 	title := look.Row(6, look.IconButton(theme.NavigateBackIcon(), "Back to all folders", back), look.Grow(look.Title(filepath.Base(root.Folder()))))
 	top := look.Column(14,
@@ -80,7 +80,7 @@ func newFilesPage(w *Window, root access.Root, back func()) *page {
 }
 
 // newRules edits one list of globs. Each change is saved at once, as elsewhere.
-func (p *filesPage) newRules(list control.RuleList, title, meaning, example string) (fyne.CanvasObject, func(control.State)) {
+func (p *filesPage) newRules(list control.RuleList, meaning, example string) (fyne.CanvasObject, func(control.State)) {
 	w := p.w
 	entry, fault := look.NewEntry(example), look.Fault()
 	add := func() {
@@ -96,7 +96,7 @@ func (p *filesPage) newRules(list control.RuleList, title, meaning, example stri
 	rules := look.Column(0)
 	scroll := container.NewVScroll(rules)
 	var shown []string
-	head := look.Row(8, look.Strong(title).Whole(), look.Grow(look.Note(meaning)))
+	head := look.Row(8, look.Strong(list.String()).Whole(), look.Grow(look.Note(meaning)))
 	card := look.Group(look.Column(8, head, look.Row(8, look.Grow(entry), look.NewButton("Add", add)), fault, scroll))
 	return card, func(state control.State) {
 		globs := state.Rules(p.path, list)
@@ -148,7 +148,7 @@ func previewNotes(preview control.Preview, err error) string {
 		notes = append(notes, "This folder is too large to look through in ten seconds, so the lists are not whole.")
 	}
 	for _, fault := range preview.Faults {
-		notes = append(notes, look.Sentence(shortenHome(fault.Detail)))
+		notes = append(notes, look.Sentence(shortenHome(fault)))
 	}
 	return strings.Join(notes, "\n")
 }
@@ -178,7 +178,7 @@ func fileRows(survey workspace.Survey, visible bool) []fileRow {
 		return rows
 	}
 	for _, hidden := range survey.Hidden {
-		rows = append(rows, fileRow{hidden.Path, look.Sentence(hidden.Reason.String())})
+		rows = append(rows, fileRow{hidden.Path, look.Sentence(control.WhyHidden(hidden.Reason))})
 	}
 	for _, path := range survey.Submodules {
 		rows = append(rows, fileRow{path, "This submodule is not checked out."})

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
-	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/container"
@@ -136,16 +135,17 @@ func (t *foldersTab) newRootRow(root access.Root) (fyne.CanvasObject, func(acces
 	}
 }
 
+// describeRoot only counts the rules, since it takes a walk of the folder to know what they do.
 func describeRoot(root access.Root) string {
 	facts := []string{either(root.Resolved == "", "Not found", ""), control.ShortPath(root.Path)}
 	if root.Source == access.FromEnvironment {
 		facts = append(facts, "set by "+access.RootsVariable)
 	}
 	if len(root.Exclude) > 0 {
-		facts = append(facts, "hides "+strings.Join(root.Exclude, ", "))
+		facts = append(facts, count(len(root.Exclude), control.Exclude.String()+" rule"))
 	}
 	if len(root.Include) > 0 {
-		facts = append(facts, "shows "+strings.Join(root.Include, ", "))
+		facts = append(facts, count(len(root.Include), control.Include.String()+" rule"))
 	}
 	return control.JoinFacts(facts...)
 }

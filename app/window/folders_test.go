@@ -87,7 +87,7 @@ func TestRulesAndTheirPreview(t *testing.T) {
 	u.sees("2 files visible", ".env|It may hold credentials", "gen/|Git ignores it")
 
 	u.enter("Hide", "*.csv")
-	u.sees("1 file visible", `data/people.csv|It matches "exclude"`)
+	u.sees("1 file visible", "data/people.csv|A Hide rule matches it")
 	u.enter("Show", "gen/**")
 	u.seesNo("Git ignores it")
 	all[*look.Choice[bool]](u.screen())[0].SetSelected("Visible")
@@ -102,5 +102,36 @@ func TestRulesAndTheirPreview(t *testing.T) {
 		t.Errorf("saved %+v", root)
 	}
 	u.press("Back to all folders")
-	u.sees("hides *.csv · shows gen/**")
+	u.sees("1 Hide rule · 1 Show rule")
+}
+
+func openFiles(t *testing.T) *user {
+	home := testkit.NewHome(t)
+	home.Write(map[string]string{"main.go": "", ".env": ""})
+	home.Set("roots", []testkit.Args{{"path": "~/project"}})
+	u := newUserIn(t, home, Folders)
+	u.press("Files…")
+	return u
+}
+
+func TestAWarningLeavesTheTableInView(t *testing.T) {
+	u := openFiles(t)
+	u.enter("Hide", "tpyo/**")
+	table := all[*look.Text](u.screen())
+	heading := table[slices.IndexFunc(table, func(text *look.Text) bool { return text.String() == "Why" })]
+	top := fyne.CurrentApp().Driver().AbsolutePositionForObject(heading).Y
+	if top > u.fyne.Canvas().Size().Height-200 {
+		t.Errorf("the table starts at %v, in a window of %v", top, u.fyne.Canvas().Size())
+	}
+	u.sees(`The Hide rule "tpyo/**" matches nothing`, ".env|It may hold credentials")
+}
+
+func TestAShowRuleThatShowsNothingSaysSo(t *testing.T) {
+	u := openFiles(t)
+	u.enter("Show", ".env")
+	u.sees(`The Show rule ".env" shows nothing`, ".env|It may hold credentials")
+	u.seesNo("include")
+	u.seesNo("exclude")
+	u.press("Back to all folders")
+	u.seesNo("shows .env")
 }
