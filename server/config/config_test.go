@@ -285,3 +285,20 @@ func TestEditRootSavesOnceAndOnlyWhatIsAccepted(t *testing.T) {
 func addRoot(root Root) error {
 	return EditRoot(root.Path, func(listed *Root) { listed.LocalOnly = listed.LocalOnly || root.LocalOnly })
 }
+
+func TestARefusedAddressNamesItsCause(t *testing.T) {
+	for address, cause := range map[string]string{
+		"":                  "is needed",
+		"127.0.0.1:8080":    "must start with http://",
+		"localhost:8080/v1": "must start with http://",
+		"ftp://box":         "must start with http://",
+		"http:///v1":        "has no host",
+		"http://box:port":   "not a number",
+		"http://my box":     "a space",
+	} {
+		err := checkURL("url", address)
+		if err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("%q: got %v, want %q", address, err, cause)
+		}
+	}
+}

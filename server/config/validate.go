@@ -123,10 +123,20 @@ func isName(name string) bool {
 }
 
 func checkURL(key, address string) error {
+	if address == "" {
+		return &ValueError{Key: key, Problem: "is needed"}
+	}
+	scheme, _, _ := strings.Cut(strings.ToLower(address), "://")
+	if scheme != "http" && scheme != "https" {
+		return &ValueError{Key: key, Problem: "must start with http:// or https://"}
+	}
 	u, err := url.Parse(address)
-	isWebAddress := err == nil && u.Hostname() != "" && (u.Scheme == "http" || u.Scheme == "https")
-	if !isWebAddress {
-		return &ValueError{Key: key, Problem: "must be an address such as http://127.0.0.1:11434"}
+	if err != nil {
+		// The parser's own error quotes the address, which may hold a password.
+		return &ValueError{Key: key, Problem: "has a port that is not a number, or a character that does not belong, such as a space"}
+	}
+	if u.Hostname() == "" {
+		return &ValueError{Key: key, Problem: "has no host name or IP address"}
 	}
 	port, err := strconv.ParseUint(cmp.Or(u.Port(), "80"), 10, 16)
 	if err != nil || port == 0 {
