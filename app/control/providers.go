@@ -101,3 +101,21 @@ func (c *Controller) SetKey(name, key string) error {
 	defer c.Check(true)
 	return secret.SetKey(name, key)
 }
+
+// DescribeKey says whether an endpoint has a key, without giving it away. It may wait a
+// moment for the keyring.
+func (c *Controller) DescribeKey(name string) string {
+	variable := c.State().Settings.Providers[name].KeyEnv
+	if variable != "" {
+		return "the key comes from the variable " + variable + ", and not from the keyring"
+	}
+	key, err := secret.Key(name)
+	switch {
+	case err != nil:
+		return err.Error()
+	case key == "":
+		return "no key is stored"
+	default:
+		return "a key is stored in the system's keyring"
+	}
+}

@@ -32,6 +32,7 @@ func (w *Window) newEndpointRow(first control.Provider) (fyne.CanvasObject, func
 	model := w.textField(key+".model", "")
 	model.Entry.WithOptions()
 	local := w.settingSwitch(key + ".local")
+	apiKey := w.newKeyField(first.Name)
 	detail := look.Note("")
 
 	title := look.Row(12, look.Strong(first.Title()).Whole(), look.Grow(detail))
@@ -44,7 +45,7 @@ func (w *Window) newEndpointRow(first control.Provider) (fyne.CanvasObject, func
 	}
 	form.Add(labelled("Model", model.Container))
 	if first.Kind == config.OpenAI {
-		form.Add(labelled("Key", w.newKeyField(first.Name)))
+		form.Add(labelled("Key", apiKey.content))
 		form.Add(labelled("Local", explained(local, localMeaning)))
 	}
 
@@ -60,6 +61,9 @@ func (w *Window) newEndpointRow(first control.Provider) (fyne.CanvasObject, func
 		}
 		model.Entry.SetOptions(p.Health.Models)
 		local.Set(p.Local)
+		if p.Kind == config.OpenAI {
+			apiKey.render(p.KeyEnv)
+		}
 	}
 }
 
@@ -75,24 +79,67 @@ func newKeyEntry(placeholder string) *look.Entry {
 	return entry
 }
 
-// newKeyField takes a key for the keyring. It never shows the stored one.
-func (w *Window) newKeyField(name string) fyne.CanvasObject {
-	entry, outcome := newKeyEntry("A new key, for the system's keyring"), look.Fault()
-	save := func() {
-		key := strings.TrimSpace(entry.Text)
-		if key == "" {
-			return
-		}
-		w.inBackground(func() error { return w.control.SetKey(name, key) }, func(err error) {
-			if outcome.Report(err) {
-				entry.SetText("")
-				outcome.SetToned("The key is in the keyring.", look.Good)
-				outcome.Show()
-			}
-		})
+// A keyField takes a key for the keyring. It says whether one is stored, and never shows it.
+type keyField struct {
+	w               *Window
+	name            string
+	content         fyne.CanvasObject
+	entry           *look.Entry
+	stored, outcome *look.Text
+	// lookup is the last one that was started, and is nil before the first.
+	lookup *keyLookup
+}
+
+// A keyLookup is all that the window knows to change what is said of a key.
+type keyLookup struct {
+	variable string
+	keySaves int
+}
+
+func (w *Window) newKeyField(name string) *keyField {
+	f := &keyField{
+		w: w, name: name,
+		entry:   newKeyEntry("A new key, for the system's keyring"),
+		stored:  look.Note("Looking in the keyring…"),
+		outcome: look.Fault(),
 	}
-	entry.OnSubmitted = func(string) { save() }
-	return look.Column(4, look.Row(8, look.Grow(entry), look.NewButton("Save", save)), outcome)
+	f.entry.OnSubmitted = func(string) { f.save() }
+	f.content = look.Column(4, look.Row(8, look.Grow(f.entry), look.NewButton("Save", f.save)), f.stored, f.outcome)
+	return f
+}
+
+func (f *keyField) save() {
+	key := strings.TrimSpace(f.entry.Text)
+	if key == "" {
+		return
+	}
+	f.w.inBackground(func() error { return f.w.control.SetKey(f.name, key) }, func(err error) {
+		if f.outcome.Report(err) {
+			f.entry.SetText("")
+			f.outcome.SetToned("Saved.", look.Good) // A key that replaces another changes nothing else in view.
+			f.outcome.Show()
+			f.w.keySaves++
+			f.w.refresh()
+		}
+	})
+}
+
+// render asks the keyring only after a change, since a locked one prompts each time.
+func (f *keyField) render(variable string) {
+	lookup := &keyLookup{variable: variable, keySaves: f.w.keySaves}
+	if f.lookup != nil && *f.lookup == *lookup {
+		return
+	}
+	f.lookup = lookup
+	var description string
+	f.w.inBackground(func() error {
+		description = f.w.control.DescribeKey(f.name)
+		return nil
+	}, func(error) {
+		if f.lookup == lookup {
+			f.stored.Set(look.Sentence(description))
+		}
+	})
 }
 
 func (w *Window) addEndpoint() {
@@ -109,6 +156,7 @@ func (w *Window) addEndpoint() {
 		w.inBackground(func() error { return w.control.AddEndpoint(endpoint) }, func(err error) {
 			if fault.Report(err) {
 				w.closeDialog()
+				w.keySaves++ // The server's row may have appeared before its key was stored.
 			}
 			w.refresh()
 		})

@@ -64,11 +64,12 @@ func TestEndpointWithItsKeyInTheKeyring(t *testing.T) {
 	u.enter("Name", "codex")
 	u.sees("called codex already")
 	u.enter("Name", "team")
-	u.sees("OpenAI-compatible · coder")
+	u.sees("OpenAI-compatible · coder", "A key is stored")
 	if key, _ := secret.Key("team"); key != "first-key" || strings.Contains(u.read(u.home.SettingsFile()), key) || !slices.Contains(u.saved().Chain, "team") {
 		t.Fatalf("key %q, settings:\n%s", key, u.read(u.home.SettingsFile()))
 	}
 	u.enter("Key", "second-key")
+	u.sees("|Saved.|")
 	if key, _ := secret.Key("team"); key != "second-key" {
 		t.Errorf("key %q", key)
 	}
@@ -123,7 +124,12 @@ func TestFormsRefuseInTheirOwnWords(t *testing.T) {
 	u.enter("Name", "my team")
 	u.sees("The name must be")
 	u.fill("Name", "team")
+	u.enter("Address", "127.0.0.1:8080")
+	u.sees("The address must start with http:// or https://")
 	u.enter("Address", "http://127.0.0.1:9/v1")
+	u.sees("No key is stored")
+	u.enter("Key", "late-key")
+	u.sees("A key is stored")
 
 	u.enter("coder", "")
 	u.sees("This is needed")

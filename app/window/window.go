@@ -98,6 +98,8 @@ type Window struct {
 	// working counts what inBackground has running, such as a download.
 	working int
 	kept    keptChoices
+	// keySaves counts the keys stored from this window, which the State does not show.
+	keySaves int
 
 	// Other tabs lead to these two, which are set once their page is made.
 	port  *look.Entry
