@@ -50,6 +50,15 @@ func forField(err error) error {
 	return err
 }
 
+// PortFault is why the shared server cannot listen on the port in the settings, or nil.
+// Only the server can find that out, so it comes a moment after the port is saved.
+func (s State) PortFault() error {
+	if !s.Server.PortRefused {
+		return nil
+	}
+	return errors.New("the server " + s.Server.Reason + ". Choose another port")
+}
+
 // ResetSettings accepts the defaults in place of settings that have vanished.
 func (c *Controller) ResetSettings() error { return c.reloadAfter(config.Reset()) }
 

@@ -14,6 +14,8 @@ func newGeneral(w *Window) *page {
 	atLogin := look.NewSwitch(func(on bool) { w.finish(w.control.SetAtLogin(on)) })
 	port := w.numberField("http.port")
 	w.port = port.Entry
+	portFault := look.Fault().Aligned(fyne.TextAlignTrailing)
+	portSetting := numberSetting("Port", "Of the shared server, which only this computer can reach. Connect its clients again after a change.", port)
 	keep := w.settingSwitch("keep_answers")
 	analyze := w.numberField("timeouts.analyze_seconds")
 	opinion := w.numberField("timeouts.opinion_seconds")
@@ -24,7 +26,7 @@ func newGeneral(w *Window) *page {
 			heading("General", "The app itself, what it keeps, and how long a call may take."),
 			look.Section("This app", look.Group(
 				look.Setting("Start at login", "Confer waits in the tray.", atLogin),
-				numberSetting("Port", "Of the shared server, which only this computer can reach. Connect its clients again after a change.", port),
+				look.Column(4, portSetting, portFault),
 			)),
 			look.Section("History", look.Group(
 				look.Setting("Keep answers", "Each search's query, and each analysis's question and answer, stay on this computer for seven days, for Activity.", keep),
@@ -44,6 +46,7 @@ func newGeneral(w *Window) *page {
 			settings := state.Settings
 			atLogin.Set(state.AtLogin)
 			port.Set(strconv.Itoa(settings.HTTP.Port))
+			portFault.Report(state.PortFault())
 			keep.Set(settings.KeepAnswers)
 			analyze.Set(strconv.Itoa(settings.Timeouts.AnalyzeSeconds))
 			opinion.Set(strconv.Itoa(settings.Timeouts.OpinionSeconds))

@@ -4,7 +4,9 @@ import (
 	"runtime"
 	"testing"
 
+	"confer/app/control"
 	"confer/app/look"
+	"confer/app/supervisor"
 )
 
 func TestFieldsAreCheckedInPlace(t *testing.T) {
@@ -24,6 +26,20 @@ func TestFieldsAreCheckedInPlace(t *testing.T) {
 	u.enter("Review", "")
 	u.refresh()
 	u.sees("|600|")
+}
+
+func TestARefusedPortIsExplainedAtItsField(t *testing.T) {
+	u := newUser(t, General)
+	u.enter("Port", "80")
+	refused := supervisor.Status{Phase: supervisor.Failed, Reason: "cannot use port 80 (permission denied)", PortRefused: true}
+	u.control.SetShared(control.Shared{Server: refused})
+	u.refresh()
+	u.fyne.Canvas().Unfocus() // Leaving a field clears its own refusal, but must not clear this one.
+	u.sees("|80||The server cannot use port 80 (permission denied)")
+
+	u.control.SetShared(control.Shared{Server: supervisor.Status{Phase: supervisor.Running}})
+	u.refresh()
+	u.seesNo("cannot use port")
 }
 
 func TestAnEditByHandShowsAndIsKept(t *testing.T) {
