@@ -91,7 +91,7 @@ func (s Server) Keep(ctx context.Context, report func(Status)) {
 			report(failure)
 			return
 		}
-		report(Status{Phase: Starting, Reason: failure.Reason})
+		report(Status{Phase: Starting, Reason: failure.Reason, PortRefused: failure.PortRefused})
 		select {
 		case <-time.After(firstDelay << (failures - 1)):
 		case <-ctx.Done():
