@@ -57,10 +57,19 @@ func ShowIf(visible bool, objects ...fyne.CanvasObject) {
 		case visible == object.Visible():
 		case visible:
 			object.Show()
-			object.Refresh() // a container does not redraw by itself
+			redraw(object)
 		default:
 			object.Hide()
 		}
+	}
+}
+
+// redraw is for an object that has just been shown. A container does not redraw by
+// itself, and Refresh finds the window only of one that has been drawn before.
+func redraw(object fyne.CanvasObject) {
+	object.Refresh()
+	for _, window := range fyne.CurrentApp().Driver().AllWindows() {
+		window.Canvas().Refresh(object)
 	}
 }
 
