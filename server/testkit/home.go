@@ -3,12 +3,15 @@ package testkit
 import (
 	"encoding/json"
 	"errors"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -214,13 +217,28 @@ func Symlink(t testing.TB, target, link string) {
 	}
 }
 
-// FreeAddress returns a loopback host:port that nothing listens on.
+// givenPorts holds those that FreeAddress has returned, since some must stay closed.
+var givenPorts sync.Map
+
+// FreeAddress returns a loopback host:port that nothing listens on. The port is below
+// those that the system hands out, or another test's mock server might get it next.
 func FreeAddress(t T) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	Must(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+	const lowest, count, tries = 12000, 20000, 100
+	for range tries {
+		port := lowest + rand.IntN(count)
+		_, wasGiven := givenPorts.LoadOrStore(port, true)
+		if wasGiven {
+			continue
+		}
+		listener, err := net.Listen("tcp", "127.0.0.1:"+strconv.Itoa(port))
+		if err == nil {
+			Must(t, listener.Close())
+			return listener.Addr().String()
+		}
+	}
+	t.Fatalf("no free port in %d tries", tries)
+	return ""
 }
 
 // Eventually waits for a condition, long enough for a busy machine.
