@@ -39,7 +39,7 @@ func (m menu) next(state control.State, now time.Time) menu {
 	today := state.Today(now)
 	next := menu{toggle: state.Toggle(), today: today.CallsText(), tokens: today.TokensText()}
 	next.icon, next.status = state.Summary()
-	next.placeCalls(state.Running(), m.calls)
+	next.placeCalls(state, m.calls)
 	for i, run := range state.LastResults(maxResults) {
 		next.results[i] = runLine{run.ID, resultLabel(state, run)}
 	}
@@ -55,11 +55,10 @@ func (m menu) next(state control.State, now time.Time) menu {
 
 // placeCalls leaves each call on the line that it had before, so that Cancel cannot
 // land on another call as the list shifts.
-func (m *menu) placeCalls(running []runs.Record, before [maxCalls]runLine) {
+func (m *menu) placeCalls(state control.State, before [maxCalls]runLine) {
 	var waiting []runLine
-	for _, run := range running {
-		// The time tells apart two calls of one client in one folder.
-		line := runLine{run.ID, "Cancel: " + control.Describe(run) + ", since " + run.Started.Local().Format(time.TimeOnly)}
+	for _, run := range state.Running() {
+		line := runLine{run.ID, cancelLabel(state, run)}
 		place := slices.IndexFunc(before[:], func(old runLine) bool { return old.id == run.ID })
 		if place >= 0 {
 			m.calls[place] = line
@@ -76,6 +75,15 @@ func (m *menu) placeCalls(running []runs.Record, before [maxCalls]runLine) {
 	if len(waiting) > 0 {
 		m.moreCalls = fmt.Sprintf("%d more running…", len(waiting))
 	}
+}
+
+// cancelLabel names the provider, since an agent often puts one question to several at once.
+func cancelLabel(state control.State, run runs.Record) string {
+	label := "Cancel: " + control.Describe(run)
+	if len(run.Asked) == 0 || run.Tool == runs.ReviewTool {
+		return label
+	}
+	return label + ", asking " + state.Provider(run.Asked[len(run.Asked)-1]).Title()
 }
 
 // resultLabel gives a time of day and not an age, which would need a timer to stay true.
