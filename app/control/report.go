@@ -158,34 +158,6 @@ func (r Report) SourceFolder() string {
 	return folderOf(r.Record)
 }
 
-// CanRetry reports whether the run got no answer, and enough is kept to ask again.
-func (r Report) CanRetry() bool {
-	ended := r.State != runs.Running && r.State != runs.Done
-	switch {
-	case !ended || r.Tool == runs.SearchTool:
-		return false
-	case r.Tool == runs.ReviewTool:
-		return r.Review != nil
-	case r.Tool == runs.OpinionTool:
-		// Only a call that was refused its folder can have ended before an agent was chosen.
-		return r.Question != "" && (r.agent() != "" || r.FolderToAllow != "")
-	default:
-		return r.Question != "" && folderOf(r.Record) != ""
-	}
-}
-
-// agent is who an opinion was for, or "" if that is not known.
-func (r Report) agent() string {
-	switch {
-	case len(r.Asked) > 0:
-		return r.Asked[0]
-	case len(r.Attempts) > 0:
-		return r.Attempts[0].Provider
-	default:
-		return ""
-	}
-}
-
 // CanUndo reports whether the run has changed a file that has not been put back.
 func (r Report) CanUndo() bool {
 	stands := func(change workspace.Change) bool { return !change.Undone }
@@ -207,31 +179,6 @@ func (r Report) HasAnswerFile() bool { return r.State != runs.Running && exists(
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
-}
-
-// Retry makes a run's call again, as a new run whose record tells how it went. It
-// never lets an agent write, and an opinion starts a new thread. It is slow.
-func (c *Controller) Retry(r Report) {
-	ctx := context.Background()
-	caller := service.Caller{Client: ownClient, Progress: func(string) {}}
-	folder := r.SourceFolder()
-	switch r.Tool {
-	case runs.ReviewTool:
-		_, _ = c.service.Review(ctx, caller, reviewAgain(r.Review))
-	case runs.OpinionTool:
-		_, _ = c.service.Opinion(ctx, caller, service.OpinionRequest{Prompt: r.Question, Directory: folder, Agent: r.agent()})
-	default:
-		only := strings.TrimPrefix(strings.TrimPrefix(r.Tool, runs.AnalyzeTool), "_")
-		_, _ = c.analyze(ctx, caller, service.Question{Directory: folder, Prompt: r.Question, Provider: only})
-	}
-}
-
-func reviewAgain(earlier *review.Kept) service.ReviewRequest {
-	request, target := earlier.Request, earlier.Request.Target
-	return service.ReviewRequest{
-		Directory: earlier.Folder, Base: target.Base, Staged: target.Staged, Commit: target.Commit, Paths: target.Paths,
-		Agents: request.Agents, Focus: request.Focus, CrossCheck: request.CrossCheck, FollowUp: earlier.Follows,
-	}
 }
 
 // Dismiss marks a finding of a review as not to be fixed.

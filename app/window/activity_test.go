@@ -148,6 +148,19 @@ func TestARetryGoesToTheAgentThatWasNamed(t *testing.T) {
 	}
 }
 
+func TestAnOpinionThatWasKeptLocalOffersNoRetry(t *testing.T) {
+	home := homeWithModel(t, says(cartAnswer))
+	standin.Install(t, home, "claude", standin.Script{})
+	home.Set("local_only", true)
+	u := newUserIn(t, home, Activity)
+	u.asAgent(func(s *service.Service) {
+		_, _ = s.Opinion(t.Context(), agent, service.OpinionRequest{Agent: "claude", Directory: home.Project, Prompt: "Cents or floats?"})
+	})
+	u.sees("Claude Code|Not local")
+	u.seesNo("Retry")
+	u.seesNo("failed: not-local") // the attempt says so already
+}
+
 func TestDismissAFinding(t *testing.T) {
 	finding := testkit.Args{"severity": "high", "path": "cart/total.go", "line": 3, "text": "It adds the `discount`."}
 	home := homeWithModel(t, testkit.Script(testkit.Use("report_finding", finding), testkit.Say("That is the only finding.")))
