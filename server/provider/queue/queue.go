@@ -6,10 +6,10 @@
 // on every turn, and both run out of time.
 //
 // The queue is a folder. Whoever locks one of its slot files has the turn, and
-// whoever waits keeps a locked ticket file there. The system drops the locks of a
-// process that is killed, so nothing has to be cleaned up after it. The queue knows
-// nothing of other programs that use the endpoint, and where its files cannot be
-// made or locked, everyone goes ahead at once.
+// whoever waits keeps a ticket file there, with a lock beside it. The system drops
+// the locks of a process that is killed, so nothing has to be cleaned up after it.
+// The queue knows nothing of other programs that use the endpoint, and where its
+// files cannot be made or locked, everyone goes ahead at once.
 package queue
 
 import (
@@ -83,6 +83,27 @@ func (p *Place) Wait(ctx context.Context, waiting func(position int) bool) error
 
 // advance takes a free slot if nobody is ahead, and otherwise keeps the ticket alive.
 func (p *Place) advance() (position int, err error) {
+	ahead, err := p.countAhead()
+	if err == nil && ahead == 0 {
+		err = p.takeSlot()
+	}
+	if err == nil && p.slot != nil {
+		// The slot's last holder may have given way since the count. That changes the
+		// order, so only a count made with the slot in hand is final.
+		ahead, err = p.countAhead()
+	}
+	if err != nil {
+		return 0, err
+	}
+	if p.slot != nil && ahead == 0 {
+		return 0, nil
+	}
+	p.freeSlot()
+	return ahead + 1, p.showTicket()
+}
+
+// countAhead returns the number of waiters that come before this one.
+func (p *Place) countAhead() (int, error) {
 	tickets, err := readTickets(p.dir)
 	if err != nil {
 		return 0, err
@@ -92,12 +113,7 @@ func (p *Place) advance() (position int, err error) {
 	for len(ahead) > 0 && ahead[len(ahead)-1].removeIfAbandoned(p.dir) {
 		ahead = ahead[:len(ahead)-1]
 	}
-	if len(ahead) == 0 {
-		if err := p.takeSlot(); err != nil || p.slot != nil {
-			return 0, err
-		}
-	}
-	return len(ahead) + 1, p.showTicket()
+	return len(ahead), nil
 }
 
 func (p *Place) takeSlot() error {
@@ -124,8 +140,12 @@ func (p *Place) showTicket() error {
 		return nil
 	}
 	p.dropTicket()
-	p.ticketLock = flock.New(path)
-	return p.ticketLock.Lock()
+	// The lock comes first, because a ticket that is seen without it is removed.
+	p.ticketLock = flock.New(p.ticket.lockPath(p.dir))
+	if err := p.ticketLock.Lock(); err != nil {
+		return err
+	}
+	return os.WriteFile(path, nil, 0o600)
 }
 
 func (p *Place) dropTicket() {
@@ -133,7 +153,7 @@ func (p *Place) dropTicket() {
 		return
 	}
 	_ = p.ticketLock.Close()
-	_ = os.Remove(p.ticketLock.Path()) // or else the next in line does
+	p.ticket.remove(p.dir)
 	p.ticketLock = nil
 }
 

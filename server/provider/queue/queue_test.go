@@ -1,11 +1,13 @@
 package queue
 
 import (
+	"crypto/rand"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 )
@@ -94,6 +96,60 @@ func TestALongJobGivesWayAndIsNext(t *testing.T) {
 	l.queueUp("late analysis", l.join(true))
 	l.queueUp("review", review)
 	l.wantOrder("first analysis", "second analysis", "review", "opinion", "late analysis")
+}
+
+// keepLooking makes a place look for its turn without a pause, so that it sees the
+// queue in the middle of the others' steps. stop reports whether it got the turn.
+func (l *line) keepLooking(p *Place) (stop func() bool) {
+	var stopped atomic.Bool
+	var looking sync.WaitGroup
+	looking.Go(func() {
+		for !stopped.Load() && p.slot == nil {
+			if _, err := p.advance(); err != nil {
+				l.t.Error(err)
+			}
+		}
+	})
+	return func() bool {
+		stopped.Store(true)
+		looking.Wait()
+		defer p.Leave()
+		return p.slot != nil
+	}
+}
+
+func TestANewTicketIsNotTakenForAbandoned(t *testing.T) {
+	l := newLine(t, 1)
+	l.try(l.join(true))
+	waiter := l.join(true)
+	defer l.keepLooking(l.join(true))()
+	for range 500 {
+		waiter.ticket.id = rand.Text()
+		err := waiter.showTicket()
+		_, missing := os.Stat(waiter.ticket.path(waiter.dir))
+		waiter.Leave()
+		if err != nil || missing != nil {
+			t.Fatal(errors.Join(err, missing))
+		}
+	}
+}
+
+func TestATurnThatIsGivenAwayGoesToNoOtherLongJob(t *testing.T) {
+	l := newLine(t, 1)
+	for range 50 {
+		review, opinion, analysis := l.join(false), l.join(false), l.join(true)
+		l.try(review)
+		if err := errors.Join(opinion.showTicket(), analysis.showTicket()); err != nil {
+			t.Fatal(err)
+		}
+		stop := l.keepLooking(opinion)
+		gaveWay := review.GiveWay()
+		if stop() || !gaveWay {
+			t.Fatalf("gave way: %v; want true, and no turn for the opinion", gaveWay)
+		}
+		review.Leave()
+		analysis.Leave()
+	}
 }
 
 func TestSlots(t *testing.T) {

@@ -45,6 +45,19 @@ func (t ticket) path(dir string) string {
 	return filepath.Join(dir, fmt.Sprintf("%d.%s.%s", t.issued, t.kind, t.id))
 }
 
+// lockPath is the file that the ticket's holder keeps locked. It has a part more
+// than a ticket's name, so it is never read as one.
+func (t ticket) lockPath(dir string) string {
+	return t.path(dir) + ".lock"
+}
+
+// remove takes the ticket out of the queue. If that fails, the next in line tries
+// again. The lock goes first, since a holder that misses its ticket makes both anew.
+func (t ticket) remove(dir string) {
+	_ = os.Remove(t.lockPath(dir))
+	_ = os.Remove(t.path(dir))
+}
+
 func readTickets(dir string) ([]ticket, error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
@@ -91,19 +104,23 @@ func (t ticket) ahead(tickets []ticket) []ticket {
 
 // removeIfAbandoned reports whether the ticket's holder is gone or suspended.
 func (t ticket) removeIfAbandoned(dir string) bool {
-	path := t.path(dir)
-	info, err := os.Stat(path)
+	info, err := os.Stat(t.path(dir))
 	if err != nil {
 		return true
 	}
-	// A shared lock, so that two who look at once do not take each other for the
-	// holder. Opening it to read does not bring back a ticket that has just gone.
-	probe := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	unlocked, _ := probe.TryRLock()
-	_ = probe.Close()
-	if !unlocked && time.Since(info.ModTime()).Abs() < staleAfter {
+	if t.isHeld(dir) && time.Since(info.ModTime()).Abs() < staleAfter {
 		return false
 	}
-	_ = os.Remove(path)
+	t.remove(dir)
 	return true
+}
+
+// isHeld reports whether a live process holds the ticket's lock.
+func (t ticket) isHeld(dir string) bool {
+	// A shared lock, so that two who look at once do not take each other for the
+	// holder. Opening it to read does not bring back a file that has just gone.
+	probe := flock.New(t.lockPath(dir), flock.SetFlag(os.O_RDONLY))
+	defer func() { _ = probe.Close() }()
+	free, err := probe.TryRLock()
+	return err == nil && !free
 }
