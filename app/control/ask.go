@@ -61,7 +61,7 @@ func (c *Controller) answerOf(result analyze.Result, folder string, took time.Du
 		p := state.Provider(attempt.Provider)
 		if p.InUse() {
 			answer.Failures = append(answer.Failures, Attempt{
-				Title: p.Title(), Word: StatusWord(string(attempt.Status)),
+				Title: p.Title(), Word: StatusWord(string(attempt.Status)), Outcome: TurnFailed,
 				Cause: attempt.Reason, Fix: attempt.Fix, Command: attempt.Command,
 			})
 		}

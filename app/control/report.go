@@ -35,12 +35,21 @@ type Report struct {
 // An Attempt is one provider's turn, in words.
 type Attempt struct {
 	Title, Word string
-	// Neither is set for a turn that was cut short.
-	Answered, Failed bool
+	Outcome     Outcome
 	// Took is empty for a turn that took no time.
 	Took                string
 	Cause, Fix, Command string
 }
+
+// An Outcome is how a provider's turn ended.
+type Outcome int
+
+const (
+	// TurnCutShort is for a call that ended before the provider did.
+	TurnCutShort Outcome = iota
+	TurnAnswered
+	TurnFailed
+)
 
 // ReadReport gathers what is known of a run. It is slow.
 func (c *Controller) ReadReport(id string) (Report, error) {
@@ -87,10 +96,12 @@ func (r *Report) listAttempts(state State) {
 			r.Skipped = append(r.Skipped, title)
 			continue
 		}
-		tried := Attempt{Title: title, Word: StatusWord(attempt.Status), Cause: attempt.Cause, Fix: attempt.Fix, Command: attempt.Command}
-		tried.Answered = attempt.Status == runs.Answered
-		tried.Failed = !tried.Answered
-		if tried.Answered {
+		tried := Attempt{
+			Title: title, Word: StatusWord(attempt.Status), Outcome: TurnFailed,
+			Cause: attempt.Cause, Fix: attempt.Fix, Command: attempt.Command,
+		}
+		if attempt.Status == runs.Answered {
+			tried.Outcome = TurnAnswered
 			tried.Word = "Answered"
 		}
 		if attempt.Millis > 0 {
@@ -104,7 +115,7 @@ func (r *Report) listAttempts(state State) {
 	for _, name := range r.Asked {
 		hasEnded := slices.ContainsFunc(r.Attempts, func(attempt runs.Attempt) bool { return attempt.Provider == name })
 		if !hasEnded {
-			r.Tried = append(r.Tried, Attempt{Title: state.Provider(name).Title(), Word: "No answer"})
+			r.Tried = append(r.Tried, Attempt{Title: state.Provider(name).Title(), Word: "No answer", Outcome: TurnCutShort})
 		}
 	}
 }
@@ -166,7 +177,7 @@ func (r Report) CanUndo() bool {
 
 // HasLog reports whether the log may say more about a failure.
 func (r Report) HasLog() bool {
-	failed := slices.ContainsFunc(r.Tried, func(attempt Attempt) bool { return attempt.Failed })
+	failed := slices.ContainsFunc(r.Tried, func(attempt Attempt) bool { return attempt.Outcome == TurnFailed })
 	return failed && HasLog()
 }
 

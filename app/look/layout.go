@@ -64,6 +64,15 @@ func ShowIf(visible bool, objects ...fyne.CanvasObject) {
 	}
 }
 
+// ShowInRow is ShowIf for an object in a Row. A row does not by itself close the
+// gap that a hidden object leaves.
+func ShowInRow(row *fyne.Container, visible bool, object fyne.CanvasObject) {
+	if visible != object.Visible() {
+		ShowIf(visible, object)
+		row.Refresh()
+	}
+}
+
 // redraw is for an object that has just been shown. A container does not redraw by
 // itself, and Refresh finds the window only of one that has been drawn before.
 func redraw(object fyne.CanvasObject) {

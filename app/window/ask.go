@@ -2,6 +2,7 @@ package window
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -29,6 +30,7 @@ type askBox struct {
 	// localOnly is what was last found out about the folder that is filled in.
 	localOnly  bool
 	lastLookup folderLookup
+	lookups    loader
 }
 
 // A folderLookup is all that decides whether a folder is local only.
@@ -52,8 +54,7 @@ func newAskBox(w *Window) *askBox {
 	a.question.OnSubmitted = func(string) { a.ask() }
 	a.folder.OnChanged = func(string) {
 		a.fault.Report(nil)
-		a.renderButton(w.state)
-		a.renderDestination(w.state)
+		a.renderFolder(w.state)
 	}
 	choose := look.NewButton("Choose…", func() {
 		w.pickFolder("Choose", func(folder string) { a.folder.SetText(control.ShortPath(folder)) })
@@ -74,8 +75,7 @@ func (a *askBox) render(state control.State) {
 		a.suggested = best
 		a.folder.SetText(best)
 	}
-	a.renderButton(state)
-	a.renderDestination(state)
+	a.renderFolder(state)
 	a.progress.set(state.Tasks[control.AskTask])
 	if state.Answer != a.shown {
 		a.shown = state.Answer
@@ -83,35 +83,38 @@ func (a *askBox) render(state control.State) {
 	}
 }
 
+// renderFolder shows what depends on the folder that is filled in.
+func (a *askBox) renderFolder(state control.State) {
+	folder, _ := control.FindFolder(a.folder.Text) // asking says why there is none
+	a.renderButton(state, folder)
+	a.renderDestination(state, folder)
+}
+
 // renderDestination looks the folder up in the background, since that reads the disk.
-func (a *askBox) renderDestination(state control.State) {
+func (a *askBox) renderDestination(state control.State, folder string) {
 	a.destination.Set(state.Destination(a.localOnly))
-	folder, _ := control.FindFolder(a.folder.Text)
 	lookup := folderLookup{folder, state.Settings}
 	if lookup == a.lastLookup {
 		return
 	}
 	a.lastLookup = lookup
 	var localOnly bool
-	a.w.inBackground(func() error {
+	a.lookups.load(a.w, func(context.Context) error {
 		localOnly = folder != "" && a.w.control.IsLocalOnly(folder)
 		return nil
 	}, func(error) {
-		if lookup == a.lastLookup {
-			a.localOnly = localOnly
-			a.destination.Set(a.w.state.Destination(localOnly))
-		}
+		a.localOnly = localOnly
+		a.destination.Set(a.w.state.Destination(localOnly))
 	})
 }
 
 // renderButton says so when asking would also allow a folder.
-func (a *askBox) renderButton(state control.State) {
+func (a *askBox) renderButton(state control.State, folder string) {
 	look.EnableIf(!state.Settings.Paused, a.button)
-	folder, err := control.FindFolder(a.folder.Text)
 	switch {
 	case state.Tasks[control.AskTask].Running:
 		a.button.Set("Cancel", false)
-	case err == nil && !state.Allows(folder):
+	case folder != "" && !state.Allows(folder):
 		a.button.Set("Allow the folder and ask", true)
 	default:
 		a.button.Set("Ask", true)

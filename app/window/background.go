@@ -1,6 +1,8 @@
 package window
 
 import (
+	"context"
+
 	"fyne.io/fyne/v2"
 
 	"confer/app/control"
@@ -40,4 +42,29 @@ func (w *Window) runTask(name control.TaskName, subject string, work func()) {
 			w.host.Notify(notice)
 		}
 	})
+}
+
+// A loader fetches in the background what one view shows. Only its latest load
+// counts, so that a slow one cannot replace a later one. The zero value is ready.
+type loader struct {
+	cancel context.CancelFunc
+}
+
+// load is inBackground, except that it stops the load before it.
+func (l *loader) load(w *Window, work func(context.Context) error, then func(error)) {
+	l.stop()
+	ctx, cancel := context.WithCancel(context.Background())
+	l.cancel = cancel
+	w.inBackground(func() error { return work(ctx) }, func(err error) {
+		if ctx.Err() == nil {
+			then(err)
+		}
+	})
+}
+
+// stop ends the context of the load that is under way, and drops its outcome.
+func (l *loader) stop() {
+	if l.cancel != nil {
+		l.cancel()
+	}
 }

@@ -73,10 +73,7 @@ func (t *clientsTab) newRow(client control.Client) (fyne.CanvasObject, func(cont
 		taught.Set(either(client.Taught, "Taught", ""), look.Accent)
 		needsConnecting := !client.Connected || client.Off
 		connect.Set(either(client.Connected, "Reconnect", "Connect"), client.Installed && needsConnecting)
-		if disconnect.Visible() != client.Connected {
-			look.ShowIf(client.Connected, disconnect)
-			row.Refresh() // a row does not close the gap that a hidden button leaves
-		}
+		look.ShowInRow(row, client.Connected, disconnect)
 	}
 }
 

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"strings"
 
 	"fyne.io/fyne/v2"
@@ -87,7 +88,8 @@ type keyField struct {
 	entry           *look.Entry
 	stored, outcome *look.Text
 	// lookup is the last one that was started, and is nil before the first.
-	lookup *keyLookup
+	lookup  *keyLookup
+	lookups loader
 }
 
 // A keyLookup is all that the window knows to change what is said of a key.
@@ -132,13 +134,11 @@ func (f *keyField) render(variable string) {
 	}
 	f.lookup = lookup
 	var description string
-	f.w.inBackground(func() error {
+	f.lookups.load(f.w, func(context.Context) error {
 		description = f.w.control.DescribeKey(f.name)
 		return nil
 	}, func(error) {
-		if f.lookup == lookup {
-			f.stored.Set(look.Sentence(description))
-		}
+		f.stored.Set(look.Sentence(description))
 	})
 }
 

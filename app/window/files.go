@@ -33,14 +33,14 @@ type filesPage struct {
 	preview control.Preview
 	// settings are those that the preview is for, or is being made for.
 	settings *config.Settings
-	cancel   context.CancelFunc
+	previews loader
 }
 
 type fileRow struct{ path, why string }
 
 func newFilesPage(w *Window, root access.Root, back func()) *page {
 	p := &filesPage{
-		w: w, path: root.Path, cancel: func() {},
+		w: w, path: root.Path,
 		filter:  look.NewEntry("Filter by path"),
 		summary: look.Strong(""),
 		notes:   look.Note("").Toned(look.Warn).Wrapped(),
@@ -75,7 +75,7 @@ func newFilesPage(w *Window, root access.Root, back func()) *page {
 			}
 		},
 		enter: p.survey,
-		leave: func() { p.cancel() },
+		leave: p.previews.stop,
 	}
 }
 
@@ -118,19 +118,13 @@ func (p *filesPage) newRules(list control.RuleList, meaning, example string) (fy
 
 // survey makes the preview anew, in place of one that is still being made.
 func (p *filesPage) survey() {
-	p.cancel()
-	ctx, cancel := context.WithCancel(context.Background())
-	p.cancel = cancel
 	p.settings = p.w.state.Settings
 	p.summary.Set("Looking…")
 	var preview control.Preview
-	p.w.inBackground(func() (err error) {
+	p.previews.load(p.w, func(ctx context.Context) (err error) {
 		preview, err = p.w.control.Preview(ctx, p.path)
 		return err
 	}, func(err error) {
-		if ctx.Err() != nil {
-			return
-		}
 		p.preview = preview
 		p.summary.Set(count(len(preview.Visible), "file") + " visible, " + count(len(preview.Hidden), "path") + " hidden")
 		p.notes.SetOrHide(previewNotes(preview, err))

@@ -70,7 +70,7 @@ func (f *fixView) set(fix, command string) {
 
 // attemptRow shows one provider's turn, with the cause and the fix of a failure.
 func attemptRow(attempt control.Attempt) fyne.CanvasObject {
-	badge := look.NewBadge(attempt.Word, either(attempt.Answered, look.Good, look.Warn))
+	badge := look.NewBadge(attempt.Word, either(attempt.Outcome == control.TurnAnswered, look.Good, look.Warn))
 	title := look.Row(8, look.Strong(attempt.Title).Whole(), badge.Container, look.Gap(), look.Note(attempt.Took).Whole())
 	cause := look.Note("").Wrapped()
 	cause.SetOrHide(look.Sentence(shortenHome(attempt.Cause)))

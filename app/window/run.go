@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"reflect"
 	"strconv"
 	"strings"
@@ -22,8 +23,7 @@ type runPane struct {
 	content *container.Scroll
 	run     runs.Record
 	report  control.Report
-	// loads counts the reports asked for, so that a slow one cannot replace a later one.
-	loads int
+	reports loader
 	// receiptWanted is the id of a run to show from its receipt, once that has loaded.
 	receiptWanted string
 
@@ -84,16 +84,11 @@ func (p *runPane) reload() {
 	if id == "" {
 		return
 	}
-	p.loads++
-	load := p.loads
 	var report control.Report
-	p.w.inBackground(func() (err error) {
+	p.reports.load(p.w, func(context.Context) (err error) {
 		report, err = p.w.control.ReadReport(id)
 		return err
 	}, func(err error) {
-		if load != p.loads {
-			return
-		}
 		if err != nil {
 			report.Absence = "Some of this call cannot be read: " + err.Error()
 		}
@@ -132,11 +127,10 @@ func (p *runPane) renderHead() {
 	anyFits := false
 	for button, fits := range p.offers {
 		offered := p.report.ID != "" && fits(p.report)
-		look.ShowIf(offered, button)
+		look.ShowInRow(p.actions, offered, button)
 		anyFits = anyFits || offered
 	}
 	look.ShowIf(anyFits, p.actions)
-	p.actions.Refresh()
 }
 
 // setReport leaves the body alone if it would be the same, which keeps a selection.

@@ -35,12 +35,13 @@ var allProjects = look.Option[string]{Label: "All projects"}
 const leastTableHeight = 164
 
 type usageTab struct {
-	w       *Window
-	history history // nil until the first scan ends
-	report  usage.Report
-	day     int // on which the report was made
-	entries control.Entries
-	titles  map[string]string // of the clients, by id
+	w            *Window
+	history      history // nil until the first scan ends
+	report       usage.Report
+	day          int // on which the report was made
+	entries      control.Entries
+	entryLookups loader
+	titles       map[string]string // of the clients, by id
 
 	search                 *look.Entry
 	client, project        *look.Choice[string]
@@ -153,7 +154,7 @@ func (t *usageTab) findEntries() {
 		return
 	}
 	var entries control.Entries
-	t.w.inBackground(func() error {
+	t.entryLookups.load(t.w, func(context.Context) error {
 		entries = control.FindEntries(h.Report(usage.Filter{}).Servers)
 		return nil
 	}, func(error) {

@@ -97,9 +97,8 @@ func (s *serverStrip) showEntry() {
 	}
 	s.where.SetOrHide(control.JoinFacts(when, place))
 	s.toggle.Set(either(s.entry.Off, "Switch on…", "Switch off…"), false)
-	look.ShowIf(s.entry.File != "", s.open)
-	look.ShowIf(s.entry.CanSwitch, s.toggle)
-	s.head.Refresh() // a row does not close the gap that a hidden button leaves
+	look.ShowInRow(s.head, s.entry.File != "", s.open)
+	look.ShowInRow(s.head, s.entry.CanSwitch, s.toggle)
 }
 
 func placeOptions(entries []clientconfig.ServerEntry) []look.Option[clientconfig.ServerEntry] {
