@@ -20,22 +20,22 @@ import (
 // SetRuns takes the records of all runs, newest first.
 func (c *Controller) SetRuns(records []runs.Record) {
 	before := c.State()
-	stayedLocal := map[string]bool{}
+	localAnalyses := map[string]bool{}
 	anyEnded := false
 	for _, run := range startedSince(records, startOfDay(time.Now())) {
 		if run.State == runs.Running {
 			continue
 		}
-		local, known := before.stayedLocal[run.ID]
+		local, known := before.localAnalyses[run.ID]
 		if !known {
-			local = readStayedLocal(run)
+			local = run.WordsReturned > 0 && readStayedLocal(run)
 			anyEnded = true
 		}
-		stayedLocal[run.ID] = local
+		localAnalyses[run.ID] = local
 	}
 	c.update(func(s *State) {
 		s.Runs = records
-		s.stayedLocal = stayedLocal
+		s.localAnalyses = localAnalyses
 	})
 	if anyEnded && before.Runs != nil {
 		c.checkSoon() // a provider's last call is part of its health
@@ -109,7 +109,7 @@ func (s State) Today(now time.Time) Day {
 		if HasFailed(run) {
 			day.Failed++
 		}
-		if run.WordsReturned > 0 && s.stayedLocal[run.ID] {
+		if s.localAnalyses[run.ID] {
 			day.TokensRead += run.Tokens.Input
 			day.WordsReturned += run.WordsReturned
 		}

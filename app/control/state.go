@@ -34,8 +34,9 @@ type State struct {
 	Checking  bool       // the user asked for a fresh check, which has not ended
 	Roots     []access.Root
 	Runs      []runs.Record // newest first
-	// stayedLocal tells, for today's ended runs, whether only local models read code.
-	stayedLocal map[string]bool
+	// localAnalyses tells, for each of today's ended runs, whether it is an analysis
+	// that returned a result and sent code only to local models.
+	localAnalyses map[string]bool
 
 	// The rest is empty until the window asks for it.
 	Clients  []Client
