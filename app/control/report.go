@@ -201,6 +201,15 @@ func (c *Controller) Dismiss(run, finding string) error {
 	return kept.Dismiss(finding)
 }
 
+// Reopen takes back the dismissal of a finding.
+func (c *Controller) Reopen(run, finding string) error {
+	kept, err := review.Load(run)
+	if err != nil {
+		return err
+	}
+	return kept.Reopen(finding)
+}
+
 // Undo puts back the files that a run changed, and names each that it could not. It is slow.
 func (c *Controller) Undo(run string) error {
 	results, err := activity.Undo(context.Background(), run)

@@ -161,7 +161,7 @@ func TestAnOpinionThatWasKeptLocalOffersNoRetry(t *testing.T) {
 	u.seesNo("failed: not-local") // the attempt says so already
 }
 
-func TestDismissAFinding(t *testing.T) {
+func TestDismissAndReopenAFinding(t *testing.T) {
 	finding := testkit.Args{"severity": "high", "path": "cart/total.go", "line": 3, "text": "It adds the `discount`."}
 	home := homeWithModel(t, testkit.Script(testkit.Use("report_finding", finding), testkit.Say("That is the only finding.")))
 	home.UseGit(t)
@@ -179,6 +179,8 @@ func TestDismissAFinding(t *testing.T) {
 	if err != nil || kept.Findings[0].State != review.Dismissed {
 		t.Errorf("kept %+v, error %v", kept, err)
 	}
+	u.press("Reopen")
+	u.sees("cart/total.go:3|New", "Dismiss")
 }
 
 func TestUndoEdits(t *testing.T) {

@@ -71,6 +71,10 @@ func (p *runPane) findingRow(finding review.Finding) fyne.CanvasObject {
 		p.act(func() error { return p.w.control.Dismiss(run, finding.ID) })
 	})
 	look.ShowIf(finding.Stands(), dismiss)
+	reopen := look.NewButton("Reopen", func() {
+		p.act(func() error { return p.w.control.Reopen(run, finding.ID) })
+	})
+	look.ShowIf(finding.State == review.Dismissed, reopen)
 
 	row := look.Column(6, look.Row(8, severity.Container, look.Grow(place), state.Container), p.w.newDocument(control.Document{Markdown: finding.Text}))
 	for _, report := range finding.Reports {
@@ -81,7 +85,7 @@ func (p *runPane) findingRow(finding review.Finding) fyne.CanvasObject {
 	for _, verdict := range finding.Verdicts {
 		row.Add(look.Note(markdown.Printable(verdict.String())).Wrapped())
 	}
-	row.Add(look.Row(8, look.Grow(facts), dismiss))
+	row.Add(look.Row(8, look.Grow(facts), dismiss, reopen))
 	return row
 }
 

@@ -164,7 +164,7 @@ func TestAReviewIsFollowedUpAsAnOpinion(t *testing.T) {
 	expectText(t, lastRequest(t, l.cloud).Text("user"), "f2 (new)", "The total ignores the quantity.", "Why is f2 high?")
 }
 
-func TestTheAppDismissesAFinding(t *testing.T) {
+func TestTheAppDismissesAndReopensAFinding(t *testing.T) {
 	h := testkit.NewHome(t)
 	h.UseOllama(testkit.NewModel(t, saying(cartFindings)))
 	h.Write(map[string]string{"cart.go": cartSource})
@@ -184,6 +184,14 @@ func TestTheAppDismissesAFinding(t *testing.T) {
 	kept, err = review.Load(second.Run)
 	testkit.Must(t, err)
 	expectStates(t, kept.Review, "f1 dismissed 9, f2 open 6, f3 open 8, f4 open 4")
+
+	// A follow-up stores the finding as dismissed, and that too gives way.
+	third := run("--follow-up", second.Run, "--dismiss", "f1")
+	testkit.Must(t, kept.Reopen("f1"))
+	kept, err = review.Load(third.Run)
+	testkit.Must(t, err)
+	expectStates(t, kept.Review, "f1 open 9, f2 open 6, f3 open 8, f4 open 4")
+	expectStates(t, run("--follow-up", third.Run), "f1 open 9, f2 open 6, f3 open 8, f4 open 4")
 }
 
 func TestCrossCheck(t *testing.T) {

@@ -24,7 +24,7 @@ const (
 	findingsFile = "findings.json"
 	snapshotFile = "snapshot.json"
 	// A dismissal is a file of its own, so that the app and a running follow-up
-	// cannot undo each other's writes.
+	// cannot undo each other's writes. It holds false once it is taken back.
 	dismissalFile = "dismissed-%s.json"
 )
 
@@ -45,7 +45,7 @@ type Kept struct {
 var ErrNotKept = errors.New("there is no such review")
 
 // Load returns the review that a run's id or its answer file's path names, with
-// the findings that have since been dismissed marked so.
+// the findings that have since been dismissed or reopened marked so.
 func Load(reference string) (*Kept, error) {
 	var kept Kept
 	id := answer.ID(reference)
@@ -56,40 +56,59 @@ func Load(reference string) (*Kept, error) {
 	if err != nil || slices.ContainsFunc(kept.Findings, Finding.isDamaged) {
 		return nil, fmt.Errorf("what was kept of %.100q is damaged. Ask for a new review", id)
 	}
-	for i, f := range kept.Findings {
-		if isDismissed(kept.Run, f.ID) || isDismissed(f.FirstRun, f.ID) {
-			kept.Findings[i].State = Dismissed
-		}
+	for i := range kept.Findings {
+		kept.Findings[i].recallDismissal(kept.Run)
 	}
 	return &kept, nil
 }
 
 func (f Finding) isDamaged() bool { return len(f.Reports) == 0 || len(f.Reports) != len(f.Agents) }
 
-func isDismissed(run, id string) bool {
+// recallDismissal gives a finding of a run the state that the user last chose for it.
+func (f *Finding) recallDismissal(run string) {
 	var dismissed bool
-	return answer.Recall(run, fmt.Sprintf(dismissalFile, id), &dismissed) == nil
+	name := fmt.Sprintf(dismissalFile, f.ID)
+	err := answer.Recall(f.FirstRun, name, &dismissed)
+	if err != nil {
+		err = answer.Recall(run, name, &dismissed)
+	}
+	if err == nil {
+		f.setDismissed(dismissed)
+	}
+}
+
+func (f *Finding) setDismissed(dismissed bool) {
+	if dismissed {
+		f.State = Dismissed
+	} else if f.State == Dismissed {
+		f.State = Open
+	}
 }
 
 // Dismiss marks findings as not to be fixed, in this review and in every other
 // that has them, earlier or later. With an unknown id it dismisses none.
-func (k *Kept) Dismiss(ids ...string) error {
+func (k *Kept) Dismiss(ids ...string) error { return k.keepDismissals(ids, true) }
+
+// Reopen takes back the dismissal of a finding, wherever Dismiss made it hold.
+func (k *Kept) Reopen(id string) error { return k.keepDismissals([]string{id}, false) }
+
+func (k *Kept) keepDismissals(ids []string, dismissed bool) error {
 	var chosen []*Finding
 	for _, id := range ids {
 		i := slices.IndexFunc(k.Findings, func(f Finding) bool { return strings.EqualFold(f.ID, strings.TrimSpace(id)) })
 		if i < 0 {
-			return fmt.Errorf("%s has no finding %.40q to dismiss. It has %s", k.Run, id, describeIDs(k.Findings))
+			return fmt.Errorf("%s has no finding %.40q. It has %s", k.Run, id, describeIDs(k.Findings))
 		}
 		chosen = append(chosen, &k.Findings[i])
 	}
 	for _, f := range chosen {
 		// The first run's is seen by all its follow-ups, and this run's outlives it.
 		for _, run := range []string{f.FirstRun, k.Run} {
-			if err := answer.Keep(run, fmt.Sprintf(dismissalFile, f.ID), true); err != nil {
-				return fmt.Errorf("the dismissal of %s could not be kept: %w", f.ID, err)
+			if err := answer.Keep(run, fmt.Sprintf(dismissalFile, f.ID), dismissed); err != nil {
+				return fmt.Errorf("the new state of %s could not be kept: %w", f.ID, err)
 			}
 		}
-		f.State = Dismissed
+		f.setDismissed(dismissed)
 	}
 	return nil
 }
