@@ -222,6 +222,8 @@ func (s State) Outcome(run runs.Record) string {
 	switch {
 	case run.FolderToAllow != "":
 		return "not allowed"
+	case run.Reuses != "":
+		return "reused"
 	case run.State == runs.Done && run.Tool == runs.ReviewTool && len(titles) < len(run.Asked):
 		return fmt.Sprintf("%d of %d reviewers", len(titles), len(run.Asked))
 	case run.State == runs.Done && len(titles) > 0:

@@ -181,6 +181,15 @@ func TestDismissAndReopenAFinding(t *testing.T) {
 	}
 	u.press("Reopen")
 	u.sees("cart/total.go:3|New", "Dismiss")
+
+	// A commit hook's second try reuses the review, and the finding can be dismissed there too.
+	u.asAgent(func(s *service.Service) {
+		_, _ = s.ReviewInFull(t.Context(), agent, service.ReviewRequest{Directory: home.Project, Agents: []string{"ollama"}}, true)
+	})
+	u.openRun(u.state.Runs[0].ID)
+	u.sees("reused", "nobody was asked again", "cart/total.go:3|New")
+	u.press("Dismiss")
+	u.sees("nobody was asked again", "cart/total.go:3|Dismissed")
 }
 
 func TestUndoEdits(t *testing.T) {

@@ -32,6 +32,9 @@ func (p *runPane) findings() fyne.CanvasObject {
 	if kept.Request.Focus != "" {
 		change.Add(newPlainText("Focus: " + kept.Request.Focus))
 	}
+	if p.report.Reuses != "" {
+		change.Add(look.Note("This change had been reviewed, so nobody was asked again. The findings are that review's.").Wrapped())
+	}
 	sections := look.Column(20, part("Change", look.Well(look.Pad(8, 12, change))))
 
 	var rows []fyne.CanvasObject

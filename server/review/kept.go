@@ -5,6 +5,7 @@ package review
 // that the review can be followed up as an opinion too.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -45,10 +46,13 @@ type Kept struct {
 var ErrNotKept = errors.New("there is no such review")
 
 // Load returns the review that a run's id or its answer file's path names, with
-// the findings that have since been dismissed or reopened marked so.
+// the findings that have since been dismissed or reopened marked so. A run that
+// reused a review names that review.
 func Load(reference string) (*Kept, error) {
 	var kept Kept
 	id := answer.ID(reference)
+	record, _ := runs.Get(id) // what is kept can outlast the record
+	id = cmp.Or(record.Reuses, id)
 	err := answer.Recall(id, findingsFile, &kept)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w: %.100q. Give the id of a finished review from the last seven days, made by version 0.3.0 or later", ErrNotKept, id)
@@ -153,7 +157,7 @@ func (c *Change) Reuse() {
 	fingerprint := c.fingerprint()
 	records, _ := runs.List() // with no list, the change is reviewed again
 	for _, record := range records {
-		if record.Tool != runs.ReviewTool || record.Folder != c.diff.Dir {
+		if record.Tool != runs.ReviewTool || record.Folder != c.diff.Dir || record.Reuses != "" {
 			continue
 		}
 		kept, err := Load(record.ID)

@@ -66,6 +66,8 @@ type Record struct {
 	WordsReturned int `json:"words_returned,omitempty"`
 	// Answer is the path of the answer file, for the jobs that write one.
 	Answer string `json:"answer,omitempty"`
+	// Reuses is the id of the earlier review whose result this one gave again.
+	Reuses string `json:"reuses,omitempty"`
 	// Cause says why the call was refused or stopped. A provider's failure is
 	// in its attempt instead.
 	Cause string `json:"cause,omitempty"`

@@ -60,6 +60,9 @@ func (s *Service) launchReview(ctx context.Context, caller Caller, q ReviewReque
 		return func() answer.Result {
 			made := review.Run(ctx, job)
 			done(made)
+			if made.Reused {
+				c.run.Update(func(r *runs.Record) { r.Reuses = made.Run })
+			}
 			// The calling agent is most often not local, so it gets only the places of local-only code.
 			if job.LocalOnly {
 				made = made.WithoutCode()

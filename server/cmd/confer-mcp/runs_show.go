@@ -94,6 +94,7 @@ func describeRecord(r runs.Record) string {
 	if r.Tokens != (runs.Tokens{}) {
 		add("tokens", fmt.Sprintf("%d read, %d written", r.Tokens.Input, r.Tokens.Output))
 	}
+	add("reuses", r.Reuses)
 	add("answer", r.Answer)
 	return strings.Join(lines, "\n")
 }
