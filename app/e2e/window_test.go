@@ -58,7 +58,7 @@ func TestAQuestionToAnAgentOutlastsTheWindow(t *testing.T) {
 
 	d.press("ctrl+w")
 	testkit.Eventually(t, "the window is closed", func() bool { return d.window() == "" })
-	d.click("Cancel: Analysis in project (Confer), asking Claude Code")
+	d.click("Cancel: Analysis in project (Confer) of *, asking Claude Code")
 	d.await("*Analysis in project: cancelled")
 	testkit.Eventually(t, "only the tray is left", func() bool { return len(d.appProcesses()) == 1 && claude.Calls()[0].Gone() })
 }

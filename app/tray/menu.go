@@ -77,9 +77,10 @@ func (m *menu) placeCalls(state control.State, before [maxCalls]runLine) {
 	}
 }
 
-// cancelLabel names the provider, since an agent often puts one question to several at once.
+// cancelLabel gives the start and the provider, since an agent often makes several
+// calls in one folder at once.
 func cancelLabel(state control.State, run runs.Record) string {
-	label := "Cancel: " + control.Describe(run)
+	label := "Cancel: " + control.Describe(run) + " of " + run.Started.Local().Format(time.TimeOnly)
 	if len(run.Asked) == 0 || run.Tool == runs.ReviewTool {
 		return label
 	}
@@ -109,7 +110,7 @@ func tooltip(status string) string {
 
 // oneLine makes any text fit a menu. D-Bus drops a sender of invalid text.
 func oneLine(text string) string {
-	const longest = 70
+	const longest = 85
 	letters := []rune(strings.Join(strings.FieldsFunc(text, unicode.IsControl), " "))
 	if len(letters) > longest {
 		return string(letters[:longest-1]) + "…"

@@ -72,7 +72,7 @@ func TestTheMenuHasNews(t *testing.T) {
 
 func TestAnyTextFitsALine(t *testing.T) {
 	got := oneLine("a\x00b\n\xff" + strings.Repeat("é", 200))
-	if !utf8.ValidString(got) || !strings.HasPrefix(got, "a b ") || utf8.RuneCountInString(got) != 70 {
+	if !utf8.ValidString(got) || !strings.HasPrefix(got, "a b ") || utf8.RuneCountInString(got) != 85 {
 		t.Errorf("got %q", got)
 	}
 }
@@ -82,5 +82,13 @@ func TestEachMoodHasAnIcon(t *testing.T) {
 		if _, err := assets.Tray.ReadFile(iconFile(mood)); err != nil {
 			t.Error(err)
 		}
+	}
+}
+
+func TestLikeCallsAreToldApartByTheirStart(t *testing.T) {
+	state := withCalls()
+	run := runs.Record{Tool: runs.AnalyzeTool, Folder: "shop", Asked: []string{"team"}, Started: time.Date(2027, 1, 4, 9, 30, 5, 0, time.Local)}
+	if got, want := cancelLabel(state, run), "Cancel: Analysis in shop of 09:30:05, asking team"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
