@@ -108,7 +108,7 @@ func TestThePreCommitHook(t *testing.T) {
 	l.Set("providers.cloud.enabled", false)
 	l.Git(l.Project, "add", "cart.go")
 	blocked := commit("- [high] cart.go:6: The total ignores the quantity.", 1, 1)
-	expectText(t, blocked, "staged work", "The total ignores the quantity.")
+	expectText(t, blocked, "staged work", "The total ignores the quantity.", "--fail-on high is reached by f1.")
 	expectText(t, commit("unused", 1, 1), "reused:", "The total ignores the quantity.")
 
 	_, run, _ := strings.Cut(blocked, "\nrun: ")

@@ -108,3 +108,42 @@ func TestAFaultFoundInACrossCheckCounts(t *testing.T) {
 	}))
 	a.RunExit(2, "review", "--agent", "cloud", "--agent", "other", "--cross-check", "--fail-on", "high")
 }
+
+func TestALaterReviewThatMissesAFaultDoesNotOpenTheGate(t *testing.T) {
+	l := newReviewLoop(t)
+	first := l.gate(highInCart, 2, "--reuse")
+	l.gate("No findings.", 0)
+	if again := l.gate("unused", 2, "--reuse"); again.Run != first.Run {
+		t.Errorf("reused %s, want %s", again.Run, first.Run)
+	}
+	// A follow-up has looked at the finding, so its word counts.
+	l.gate("f1: fixed", 0, "--follow-up", first.Run)
+	l.gate("unused", 0, "--reuse")
+}
+
+func TestUnstagedCodeIsNotFixed(t *testing.T) {
+	l := newReviewLoop(t)
+	l.Git(l.Project, "add", "cart.go")
+	first := l.gate(highInCart, 2, "--staged")
+	l.Git(l.Project, "reset", "-q")
+	expectStates(t, l.gate("No findings.", 2, "--follow-up", first.Run), "f1 new 6")
+	expectStates(t, l.gate("No findings.", 0, "--follow-up", first.Run, "--dismiss", "f1"), "f1 dismissed 6")
+	if asked := len(l.cloud.Requests()); asked != 1 {
+		t.Errorf("the reviewer was asked %d times, want once", asked)
+	}
+}
+
+func TestStagedCodeThatIsThrownAwayIsFixed(t *testing.T) {
+	l := newReviewLoop(t)
+	l.Git(l.Project, "add", "cart.go")
+	first := l.gate(highInCart, 2, "--staged")
+	l.Git(l.Project, "reset", "-q", "--hard")
+	expectStates(t, l.gate("No findings.", 0, "--follow-up", first.Run), "f1 fixed 1")
+}
+
+func TestAReviewThatNobodyMadeSaysNothingWasSent(t *testing.T) {
+	l := newReviewLoop(t)
+	l.Set("local_only", true)
+	out := l.RunExit(1, "review", "--agent", "cloud")
+	expectText(t, out.Stdout+out.Stderr, "files: 1\n", "!1 sent")
+}

@@ -77,6 +77,9 @@ func Take(ctx context.Context, w *workspace.Workspace, admit git.Admitter, reque
 		return nil, err
 	}
 	if earlier != nil {
+		if err := c.reuseIfUnstaged(ctx, w); err != nil || c.reused != nil {
+			return c, err
+		}
 		if err := c.compareWith(ctx, earlier); err != nil {
 			return nil, err
 		}

@@ -148,27 +148,6 @@ func (k *Kept) reviewedSnapshot() git.Snapshot {
 // Thread is the conversation so far, which also says who may go on with it.
 func (k *Kept) Thread() (opinion.Thread, error) { return opinion.Recall(k.Run) }
 
-// Reuse has the latest review that was made of exactly this change stand for a
-// new one, if such a review is kept.
-func (c *Change) Reuse() {
-	if len(c.diff.Files) == 0 {
-		return
-	}
-	fingerprint := c.fingerprint()
-	records, _ := runs.List() // with no list, the change is reviewed again
-	for _, record := range records {
-		if record.Tool != runs.ReviewTool || record.Folder != c.diff.Dir || record.Reuses != "" {
-			continue
-		}
-		kept, err := Load(record.ID)
-		if err == nil && kept.Reviewed && kept.Fingerprint == fingerprint {
-			kept.Reused = true
-			c.reused = kept
-			return
-		}
-	}
-}
-
 // keep stores a review for its follow-ups.
 func (job Job) keep(review Review, turns []turn) error {
 	change := job.Change

@@ -21,7 +21,7 @@ const (
 func (r Review) Text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "folder: %s\nbranch: %s (%s)\nfiles: %d", r.Folder, r.Branch, r.Scope, r.Files.Changed)
-	if r.Files.Sent > 0 {
+	if r.Reviewed && r.Files.Sent > 0 {
 		fmt.Fprintf(&b, " (%d sent, +%d -%d)", r.Files.Sent, r.Files.Added, r.Files.Removed)
 	}
 	b.WriteString("\n")

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -83,9 +84,22 @@ func (o *reviewOptions) run(cmd *cobra.Command, paths []string) error {
 	case !made.Reviewed:
 		return exitNotReviewed
 	case threshold != "" && made.Reaches(threshold):
+		cmd.PrintErrln(whyStopped(made, threshold))
 		return exitFinding
 	}
 	return nil
+}
+
+// whyStopped is the last line that someone reads when a hook has stopped their commit.
+func whyStopped(made review.Review, threshold review.Severity) string {
+	var ids []string
+	for _, finding := range made.Findings {
+		if finding.Reaches(threshold) {
+			ids = append(ids, finding.ID)
+		}
+	}
+	return fmt.Sprintf("confer-mcp: --fail-on %s is reached by %s. To dismiss a finding that is wrong: confer-mcp review --follow-up %s --dismiss ID",
+		threshold, strings.Join(ids, ", "), made.Run)
 }
 
 func (o *reviewOptions) print(cmd *cobra.Command, made review.Review) error {
