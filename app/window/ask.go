@@ -52,6 +52,7 @@ func newAskBox(w *Window) *askBox {
 	a.button = w.taskButton(control.AskTask, a.ask)
 	a.question.SetText(w.state.Question) // the page is made anew when the window is opened again
 	a.question.OnSubmitted = func(string) { a.ask() }
+	a.folder.OnSubmitted = a.question.OnSubmitted
 	a.folder.OnChanged = func(string) {
 		a.fault.Report(nil)
 		a.renderFolder(w.state)

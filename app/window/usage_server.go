@@ -134,6 +134,8 @@ func describeServer(server control.Server, entry clientconfig.ServerEntry) strin
 		return server.Name + " is switched off in " + control.ShortPath(entry.Project)
 	case server.Calls == 0:
 		return server.Name + " has not been called"
+	case server.Recent.Calls == 1:
+		return "The last call to " + server.Name + either(server.Recent.Errors == 0, " worked", " failed")
 	default:
 		failed := either(server.Recent.Errors == 0, "None", number(server.Recent.Errors))
 		return failed + " of the last " + count(server.Recent.Calls, "call") + " to " + server.Name + " failed"
