@@ -25,13 +25,13 @@ type Document struct {
 }
 
 // document checks the citations against the folder as it is now. Those of a folder
-// that is no longer allowed lead nowhere.
+// that cannot be opened lead nowhere.
 func (c *Controller) document(markdown, folder string) Document {
 	document := Document{Markdown: markdown, Folder: folder}
 	if folder == "" || markdown == "" {
 		return document
 	}
-	if files, err := c.service.Workspace(folder); err == nil {
+	if files, err := c.service.WorkspaceOfRun(folder); err == nil {
 		document.Citations = cite.Check(files, markdown).All
 	}
 	return document
@@ -94,7 +94,7 @@ func (c *Controller) ReadSource(folder, path string) (Source, error) {
 		text, err := fs.ReadFile(doctor.SampleProject(), path)
 		return Source{Lines: splitLines(string(text))}, err
 	}
-	files, err := c.service.Workspace(folder)
+	files, err := c.service.WorkspaceOfRun(folder)
 	if err != nil {
 		return Source{}, err
 	}

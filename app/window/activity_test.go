@@ -289,3 +289,35 @@ func TestALongAnswerSaysThatItIsCut(t *testing.T) {
 		t.Error("nothing says that the text is cut")
 	}
 }
+
+func TestCitationsOpenInAProjectThatIsNoRoot(t *testing.T) {
+	home := homeWithModel(t, says(cartAnswer))
+	home.Set("roots", []testkit.Args{})
+	home.Write(map[string]string{".env": "KEY=1"})
+	u := newUserIn(t, home, Activity)
+	inProject := service.Caller{Client: agent.Client, Folders: []string{home.Project}, Progress: agent.Progress}
+	u.asAgent(func(s *service.Service) {
+		_, _ = s.Analyze(t.Context(), inProject, service.Question{Prompt: "Where is the discount?"})
+	})
+	report := u.inbox.pane.report
+	if len(report.Body.Citations) == 0 {
+		t.Errorf("no citations in %q", report.Body.Markdown)
+	}
+	_, citedErr := u.control.ReadSource(report.SourceFolder(), "cart/total.go")
+	_, secretErr := u.control.ReadSource(report.SourceFolder(), ".env")
+	if citedErr != nil || secretErr == nil {
+		t.Errorf("the cited file: %v; .env: %v", citedErr, secretErr)
+	}
+}
+
+func TestAReviewOfNothingIsNotShownAsClean(t *testing.T) {
+	home := homeWithModel(t, says("unused"))
+	home.UseGit(t)
+	home.Git(home.Project, "init")
+	home.Commit(home.Project, "first")
+	u := newUserIn(t, home, Activity)
+	u.asAgent(func(s *service.Service) {
+		_, _ = s.Review(t.Context(), agent, service.ReviewRequest{Directory: home.Project, Staged: true})
+	})
+	u.sees("There was nothing to review")
+}

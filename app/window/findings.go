@@ -33,7 +33,7 @@ func (p *runPane) findings() fyne.CanvasObject {
 		change.Add(newPlainText("Focus: " + kept.Request.Focus))
 	}
 	if p.report.Reuses != "" {
-		change.Add(look.Note("This change had been reviewed, so nobody was asked again. The findings are that review's.").Wrapped())
+		change.Add(look.Note("These are an earlier review's findings, and nobody was asked again.").Wrapped())
 	}
 	sections := look.Column(20, part("Change", look.Well(look.Pad(8, 12, change))))
 
@@ -42,7 +42,7 @@ func (p *runPane) findings() fyne.CanvasObject {
 		rows = append(rows, p.findingRow(finding))
 	}
 	if len(rows) == 0 {
-		rows = append(rows, look.Body(either(kept.Reviewed, "No findings.", "Nobody reviewed this change.")))
+		rows = append(rows, look.Body(whyNoFindings(kept.Review)))
 	}
 	sections.Add(part("Findings", look.Group(rows...)))
 
@@ -54,6 +54,17 @@ func (p *runPane) findings() fyne.CanvasObject {
 		sections.Add(part("Notes", newPlainText(strings.Join(notes, "\n"))))
 	}
 	return sections
+}
+
+func whyNoFindings(made review.Review) string {
+	switch {
+	case !made.Reviewed:
+		return "Nobody reviewed this change."
+	case len(made.Agents) == 0:
+		return "There was nothing to review, so nobody was asked."
+	default:
+		return "No findings."
+	}
 }
 
 func (p *runPane) findingRow(finding review.Finding) fyne.CanvasObject {

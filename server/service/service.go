@@ -72,19 +72,26 @@ func (s *Service) Roots() ([]access.Root, error) {
 // Workspace opens a folder for the user's own eyes, by the rules of any call, and
 // even while Confer is paused.
 func (s *Service) Workspace(dir string) (*workspace.Workspace, error) {
-	folder, err := s.openForUser(dir)
+	folder, err := s.openForUser(access.Caller{}, dir)
+	return folder.ForUser(), err
+}
+
+// WorkspaceOfRun is Workspace for the folder of an earlier run. That counts as the
+// open project, since most calls are about one and it is in no root of the settings.
+func (s *Service) WorkspaceOfRun(dir string) (*workspace.Workspace, error) {
+	folder, err := s.openForUser(access.Caller{Folders: []string{dir}}, dir)
 	return folder.ForUser(), err
 }
 
 // IsLocalOnly reports whether only local providers may be asked about a folder. It
 // is false for one that is not allowed.
 func (s *Service) IsLocalOnly(dir string) bool {
-	folder, err := s.openForUser(dir)
+	folder, err := s.openForUser(access.Caller{}, dir)
 	return err == nil && !folder.AdmitsRemote()
 }
 
-func (s *Service) openForUser(dir string) (access.Folder, error) {
-	policy, err := s.gate.Policy(access.Caller{})
+func (s *Service) openForUser(caller access.Caller, dir string) (access.Folder, error) {
+	policy, err := s.gate.Policy(caller)
 	if err != nil {
 		return access.Folder{}, err
 	}
