@@ -16,10 +16,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/rogpeppe/go-internal/robustio"
 
 	"confer/server/config"
+	"confer/server/safefile"
 )
 
 // A State is how a run stands.
@@ -187,12 +187,7 @@ func read(id string) (Record, error) {
 }
 
 // isHeld reports whether a live process holds the run's lock.
-func isHeld(id string) bool {
-	lock := flock.New(file(id, lockExt), flock.SetFlag(os.O_RDONLY))
-	defer func() { _ = lock.Close() }()
-	free, err := lock.TryRLock()
-	return err == nil && !free
-}
+func isHeld(id string) bool { return safefile.IsLocked(file(id, lockExt)) }
 
 // Cancel asks a running call of any process to stop.
 func Cancel(id string) error {

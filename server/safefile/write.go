@@ -3,9 +3,9 @@
 //
 // A reader or a crash finds the old text or the new, never a part. An edit of
 // JSONC or TOML changes only the value that it names, and keeps the comments, the
-// layout and the line ends. The package takes no locks, so of two writers at once
-// the later one wins. It follows links, and so is no guard for paths that a
-// caller or a model names.
+// layout and the line ends. A write takes no lock, so of two writers at once
+// the later one wins. The package follows links, and so is no guard for paths
+// that a caller or a model names.
 package safefile
 
 import (

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
+	"confer/server/safefile"
 )
 
 // A kind says what sort of conversation holds a ticket.
@@ -108,19 +108,9 @@ func (t ticket) removeIfAbandoned(dir string) bool {
 	if err != nil {
 		return true
 	}
-	if t.isHeld(dir) && time.Since(info.ModTime()).Abs() < staleAfter {
+	if safefile.IsLocked(t.lockPath(dir)) && time.Since(info.ModTime()).Abs() < staleAfter {
 		return false
 	}
 	t.remove(dir)
 	return true
-}
-
-// isHeld reports whether a live process holds the ticket's lock.
-func (t ticket) isHeld(dir string) bool {
-	// A shared lock, so that two who look at once do not take each other for the
-	// holder. Opening it to read does not bring back a file that has just gone.
-	probe := flock.New(t.lockPath(dir), flock.SetFlag(os.O_RDONLY))
-	defer func() { _ = probe.Close() }()
-	free, err := probe.TryRLock()
-	return err == nil && !free
 }
