@@ -52,8 +52,8 @@ type Change struct {
 	earlier *Kept
 	// carried are its findings, at their present lines.
 	carried []Finding
-	// reused is the kept review that stands for this one, or nil.
-	reused *Kept
+	// reused is the earlier review that stands for this one, or nil.
+	reused *Review
 	rules  workspace.Excerpt
 	uses   uses
 	places *places
@@ -77,10 +77,7 @@ func Take(ctx context.Context, w *workspace.Workspace, admit git.Admitter, reque
 		return nil, err
 	}
 	if earlier != nil {
-		if err := c.reuseIfUnstaged(ctx, w); err != nil || c.reused != nil {
-			return c, err
-		}
-		if err := c.compareWith(ctx, earlier); err != nil {
+		if err := c.compareWith(ctx, w, earlier); err != nil {
 			return nil, err
 		}
 	}
@@ -119,10 +116,18 @@ func (c *Change) checkPaths(ctx context.Context) error {
 }
 
 // compareWith finds what has changed since an earlier review, and moves its findings along.
-func (c *Change) compareWith(ctx context.Context, earlier *Kept) error {
+func (c *Change) compareWith(ctx context.Context, w *workspace.Workspace, earlier *Kept) error {
 	snapshot, err := earlier.snapshot()
 	if err != nil {
 		return err
+	}
+	isUnstaged, err := c.isOnlyUnstaged(ctx, w, snapshot)
+	if err != nil {
+		return err
+	}
+	if isUnstaged {
+		c.repeatEarlierFindings()
+		return nil
 	}
 	since, err := c.diff.Since(ctx, snapshot)
 	if err != nil {

@@ -49,10 +49,14 @@ var ErrNotKept = errors.New("there is no such review")
 // the findings that have since been dismissed or reopened marked so. A run that
 // reused a review names that review.
 func Load(reference string) (*Kept, error) {
-	var kept Kept
 	id := answer.ID(reference)
 	record, _ := runs.Get(id) // what is kept can outlast the record
-	id = cmp.Or(record.Reuses, id)
+	return recall(cmp.Or(record.Reuses, id))
+}
+
+// recall returns the review that a run made itself.
+func recall(id string) (*Kept, error) {
+	var kept Kept
 	err := answer.Recall(id, findingsFile, &kept)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w: %.100q. Give the id of a finished review from the last seven days, made by version 0.3.0 or later", ErrNotKept, id)

@@ -106,7 +106,7 @@ func Run(ctx context.Context, job Job) Review {
 	change := job.Change
 	if change.reused != nil {
 		change.dropHiddenCode(change.reused.Findings)
-		return change.reused.Review
+		return *change.reused
 	}
 	review := change.describe(job.ID)
 	if job.Warning != "" {
