@@ -202,7 +202,7 @@ func TestAReviewerCorrectsAFindingThroughTheTool(t *testing.T) {
 		testkit.Say("That is all."),
 	)).withChanges()
 	result := a.review(testkit.Args{"agents": []string{"cloud"}})
-	expectText(t, result.Text, "cloud=ok", "f1 (new)\n- [high] a.go:3, verified (cloud): Callers expect 1.", "!a.go:30", "!\nf2 (")
+	expectText(t, result.Text, "cloud=ok", "f1 (new)\n- [high] a.go:3, verified (cloud): Callers expect 1.", "!a.go:30", "!f2 ")
 	expectText(t, lastRequest(t, a.cloud).Text("tool"), "no such line. The file has 3 lines.", "a.go:3: func A() int { return 2 }")
 	expectText(t, fullAnswers(t, result), "- [high] a.go:3: Callers expect 1.", "That is all.")
 }
